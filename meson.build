@@ -1,0 +1,49 @@
+project(
+  'tipstaff',
+  'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=release', 'b_ndebug=false'],
+)
+
+cxx = meson.get_compiler('cpp')
+
+add_project_arguments(
+  '-DTIPSTAFF_VERSION="@0@"'.format(meson.project_version()),
+  # Values are built with designated initialisers that leave the other fields at their defaults.
+  '-Wno-missing-field-initializers',
+  language: 'cpp',
+)
+if get_option('optimization') not in ['0', 'g']
+  # g++ 12 reports these inside std::variant and std::string once it has inlined them.
+  add_project_arguments(
+    cxx.get_supported_arguments('-Wno-maybe-uninitialized', '-Wno-restrict'),
+    language: 'cpp',
+  )
+endif
+
+# Every include is written from the repository's root; generated headers mirror it in the build.
+root = include_directories('.')
+
+threads_dep = dependency('threads')
+fmt_dep = dependency('fmt', include_type: 'system')
+spdlog_dep = dependency('spdlog', include_type: 'system')
+capnp_dep = dependency('capnp', include_type: 'system')
+capnp_json_dep = dependency('capnp-json', include_type: 'system')
+capnp_rpc_dep = dependency('capnp-rpc', include_type: 'system')
+crypto_dep = dependency('libcrypto', version: '>=3.0')
+ssl_dep = dependency('libssl', version: '>=3.0')
+boost_dep = dependency('boost', version: '>=1.81', include_type: 'system')
+boost_json_dep = [boost_dep, cxx.find_library('boost_json')]
+boost_url_dep = [boost_dep, cxx.find_library('boost_url')]
+
+subdir('schemas')
+subdir('kernel')
+subdir('actors')
+subdir('adapters')
+subdir('replay')
+subdir('tools')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,48 @@
+capnp = find_program('capnp')
+generate_values = [
+  find_program('python3'),
+  files('../tools/codegen/values.py'),
+  capnp,
+  capnp_dep.get_variable('includedir'),
+]
+
+# The schemas that make up the log's records, and those of the API.
+log_schemas = ['values', 'terms', 'registry', 'approval', 'lease', 'hold', 'exec', 'gate', 'log']
+api_schemas = []
+
+schema_headers = []
+schema_sources = {}
+foreach name : log_schemas + api_schemas
+  generated = custom_target(
+    name + '-schema',
+    input: name + '.capnp',
+    output: [
+      name + '.capnp.h',
+      name + '.values.hpp',
+      name + '.codec.hpp',
+      name + '.capnp.cpp',
+      name + '.codec.cpp',
+    ],
+    command: generate_values + ['@INPUT@', '@OUTDIR@'],
+  )
+  schema_headers += [generated[0], generated[1], generated[2]]
+  schema_sources += {name: [generated[3], generated[4]]}
+endforeach
+
+# The plain values alone, with nothing to link.
+values_dep = declare_dependency(sources: schema_headers, include_directories: root)
+
+log_schema_sources = []
+foreach name : log_schemas
+  log_schema_sources += schema_sources[name]
+endforeach
+schemas_dep = declare_dependency(
+  link_with: static_library(
+    'schemas',
+    log_schema_sources,
+    dependencies: [values_dep, capnp_dep],
+    # The schema compiler's output is mostly the same headers, so it builds best as one file.
+    override_options: ['unity=on', 'unity_size=32'],
+  ),
+  dependencies: [values_dep, capnp_dep],
+)

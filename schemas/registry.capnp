@@ -1,0 +1,85 @@
+@0xb5b515bae6c93bb4;
+# The registry: which agents exist and which tokens are good. One per daemon.
+
+using Cxx = import "/capnp/c++.capnp";
+using V = import "values.capnp";
+using T = import "terms.capnp";
+$Cxx.namespace("tipstaff::wire::registry");
+
+enum Role {
+  agent @0;
+  auditor @1;
+  exec @2;  # Lets a launcher re-attach to the one exec in `subject`.
+  session @3;  # The one session in `subject`.
+}
+
+struct Credential {
+  hash @0 :Data $V.as("Digest");  # SHA-256 of the token, which is never recorded.
+  role @1 :Role;
+  agent @2 :Text $V.as("AgentName");  # Empty for an auditor.
+  subject @3 :Text;  # An exec, a session, or the name that a person gave an auditor.
+}
+
+struct Agent {
+  name @0 :Text $V.as("AgentName");
+  created @1 :Int64 $V.as("Instant");
+}
+
+struct State {
+  agents @0 :List(Agent) $V.keyedBy("name");
+  credentials @1 :List(Credential) $V.keyedBy("hash");
+}
+
+struct AddAgent {
+  name @0 :Text $V.as("AgentName");
+  mayExist @1 :Bool;  # Otherwise a taken name is refused.
+}
+
+struct RemoveAgent {
+  # Revokes its tokens and retires its gate.
+  name @0 :Text $V.as("AgentName");
+}
+
+struct Issue {
+  credential @0 :Credential;
+}
+
+struct Revoke {
+  # Every credential of this agent for this subject.
+  agent @0 :Text $V.as("AgentName");
+  subject @1 :Text;
+}
+
+struct Input {
+  union {
+    addAgent @0 :AddAgent;
+    removeAgent @1 :RemoveAgent;
+    issue @2 :Issue;
+    revoke @3 :Revoke;
+  }
+}
+
+struct AgentAdded {
+  name @0 :Text $V.as("AgentName");
+}
+
+struct AgentRemoved {
+  name @0 :Text $V.as("AgentName");
+}
+
+struct Issued {
+  credential @0 :Credential;
+}
+
+struct Revoked {
+  hash @0 :Data $V.as("Digest");
+}
+
+struct Event {
+  union {
+    agentAdded @0 :AgentAdded;
+    agentRemoved @1 :AgentRemoved;
+    issued @2 :Issued;
+    revoked @3 :Revoked;
+  }
+}

@@ -1,0 +1,200 @@
+@0xa411814510fa87b4;
+# The terms that the log and the API share: actions, verdicts, taint and refusals.
+
+using Cxx = import "/capnp/c++.capnp";
+using V = import "values.capnp";
+$Cxx.namespace("tipstaff::wire");
+
+struct Request {
+  # An HTTP request, as the proxy will send it.
+
+  method @0 :Text;
+  secure @1 :Bool;  # https
+  host @2 :Text $V.as("Host");
+  port @3 :UInt16;
+  path @4 :Text;  # As sent, still percent-encoded.
+  query @5 :Text $V.optional;  # Without the "?".
+  body @6 :Body $V.optional;  # Null when the request has no body.
+}
+
+struct Body {
+  # A body streams unread unless the gate has to ask a person, whose answer is bound to it.
+
+  seen @0 :BodySeen;
+  size @1 :UInt64;  # Of the part that was seen.
+  digest @2 :Data $V.as("Digest");  # Of that part, which is kept beside the log under it.
+}
+
+enum BodySeen {
+  unread @0;
+  whole @1;
+  start @2;  # Longer than the proxy holds. An approval does not bind the rest.
+}
+
+struct Connection {
+  # A TCP connection whose content is not inspected.
+
+  host @0 :Text $V.as("Host");
+  port @1 :UInt16;
+}
+
+struct Command {
+  # A program to run in a sandbox.
+
+  arguments @0 :List(Text);
+  workspace @1 :Text;
+}
+
+struct Malformed {
+  # Something that was attempted and could not be understood, or was over a limit. Always denied.
+
+  attempt @0 :Text;  # The start of what was sent. Untrusted.
+  problem @1 :Text;
+}
+
+struct Action {
+  union {
+    malformed @0 :Malformed;
+    request @1 :Request;
+    connection @2 :Connection;
+    command @3 :Command;
+  }
+}
+
+struct Authority {
+  path @0 :Text;
+  pem @1 :Text;
+}
+
+struct PolicySource {
+  # A policy with the files that it names, as read when a person supplied it.
+
+  path @0 :Text;  # Absolute. Empty for the built-in policy, which asks about everything.
+  text @1 :Text;
+  authorities @2 :List(Authority);  # The files of `network.upstream_ca`.
+}
+
+struct RuleRef {
+  file @0 :Text;
+  line @1 :UInt32;
+}
+
+struct Taint {
+  # Why a session may hold private data.
+
+  cause @0 :Text;  # Completes "the session ...". Untrusted when the agent raised it.
+  since @1 :Int64 $V.as("Instant");
+  session @2 :Text $V.as("SessionId");  # Where it was first raised.
+}
+
+enum Outcome {
+  deny @0;
+  allow @1;
+  ask @2;  # Not final: the action waits for a person.
+  needsBody @3;  # Not final: read the request's body, then ask the gate again.
+}
+
+enum Reason {
+  unavailable @0;  # Tipstaff could not decide or record.
+
+  # Refusals that no answer overrides.
+  malformed @1;
+  overLimit @2;
+  unknownSession @3;
+  nonPublicAddress @4;
+  ownListener @5;
+  denyRule @6;
+  defaultDeny @7;
+
+  # Reasons to ask a person.
+  cleanOnly @8;
+  askRule @9;
+  defaultAsk @10;
+
+  # How a question ended without consent.
+  personDenied @11;
+  unanswered @12;
+  withdrawn @13;
+  abandoned @14;  # The client stopped waiting. The question stays open.
+
+  # Why an action was allowed.
+  allowRule @15;
+  defaultAllow @16;
+  approved @17;
+}
+
+struct Verdict {
+  # It holds facts and no prose, so that wording can improve without changing what replay derives.
+
+  attempt @0 :Text $V.as("AttemptId");
+  outcome @1 :Outcome;
+  reason @2 :Reason;
+  asked @3 :List(Reason);  # All the reasons to ask, whatever became of the question.
+  rule @4 :RuleRef $V.optional;
+  taint @5 :Taint $V.optional;  # Set when taint was among the reasons.
+  approval @6 :Text $V.as("ApprovalId") $V.optional;
+  deadline @7 :Int64 $V.as("Instant");  # Of the question, if there is one.
+  detail @8 :Text;  # What was malformed, which limit, or which address.
+}
+
+struct Question {
+  # What a person is asked. An approval belongs to the agent and the digest.
+
+  id @0 :Text $V.as("ApprovalId");
+  session @1 :Text $V.as("SessionId");  # The one that asked first.
+  action @2 :Action;
+  digest @3 :Data $V.as("Digest");
+  reasons @4 :List(Reason);  # An answer covers these and no others.
+  rule @5 :RuleRef $V.optional;
+  taint @6 :Taint $V.optional;
+  asked @7 :Int64 $V.as("Instant");
+  deadline @8 :Int64 $V.as("Instant");
+}
+
+enum ApprovalStatus {
+  pending @0;
+  approved @1;
+  spent @2;
+  denied @3;
+  expired @4;
+  withdrawn @5;
+}
+
+enum Principal {
+  # Set by the daemon from the capability that was used, never by a caller.
+
+  agent @0;
+  person @1;
+}
+
+enum RefusalCode {
+  unavailable @0;  # The store, or the daemon, cannot do it now.
+  unknown @1;  # No such thing, or not the caller's.
+  invalid @2;
+  conflict @3;  # Not possible in the present state.
+  forbidden @4;
+  overLimit @5;
+}
+
+struct Refusal {
+  # Why a call did nothing.
+
+  code @0 :RefusalCode;
+  message @1 :Text;
+}
+
+struct Exit {
+  # How a sandboxed command ended.
+
+  ending @0 :Ending;
+  status @1 :Int32;  # As a shell reports it: 128+n for a signal.
+  detail @2 :Text;
+}
+
+enum Ending {
+  interrupted @0;  # It may have run. Nobody knows how it ended, and it is never repeated.
+  exited @1;
+  signalled @2;
+  timedOut @3;
+  refused @4;  # It never started.
+}
