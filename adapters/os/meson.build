@@ -1,0 +1,4 @@
+os_dep = declare_dependency(
+  link_with: static_library('os', 'files.cpp', 'home.cpp', dependencies: kernel_dep),
+  dependencies: kernel_dep,
+)

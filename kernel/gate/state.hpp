@@ -1,0 +1,37 @@
+// A gate's state, and the questions that can be put to it without changing it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "kernel/policy/policy.hpp"
+#include "schemas/gate.values.hpp"
+
+namespace tipstaff::gate {
+
+/// The recorded state, with what is derived from it to make verdicts quick.
+struct Gate : State {
+  /// Null for a text that today's rules cannot compile. Its sessions are refused everything.
+  std::map<Digest, std::shared_ptr<const policy::Policy>> compiled;
+  std::set<std::pair<Digest, ApprovalId>> by_digest;
+};
+
+/// Derives the rest of a gate from its recorded state.
+Gate restore(State state);
+
+/// Null when there is none.
+const Session* find_session(const Gate& gate, const SessionId& id);
+
+/// The agent's default. Null only when it does not compile.
+std::shared_ptr<const policy::Policy> default_policy(const Gate& gate);
+
+/// The policy that binds the session now. Null only when it does not compile.
+std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session& session);
+
+/// The oldest taint that any live lease puts on the agent.
+std::optional<Taint> agent_taint(const Gate& gate);
+
+}  // namespace tipstaff::gate

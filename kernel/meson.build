@@ -1,0 +1,10 @@
+# Each folder adds its sources, and the pure libraries that it needs.
+kernel_sources = []
+kernel_libraries = [values_dep, fmt_dep, crypto_dep]
+
+subdir('base')
+
+kernel_dep = declare_dependency(
+  link_with: static_library('kernel', kernel_sources, dependencies: kernel_libraries),
+  dependencies: kernel_libraries,
+)

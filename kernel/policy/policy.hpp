@@ -1,0 +1,67 @@
+// A policy, compiled from its TOML. docs/policy.md describes the language.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/base/limits.hpp"
+#include "kernel/base/result.hpp"
+#include "schemas/terms.values.hpp"
+
+namespace tipstaff::policy {
+
+enum class Profile : std::uint8_t { paranoid, balanced, yolo };
+enum class Risk : std::uint8_t { low, medium, high };
+
+/// The parts of the lethal trifecta.
+struct Legs {
+  bool private_data = false;
+  bool untrusted = false;
+  bool sink = false;
+};
+
+struct ToolRule {
+  Risk risk = Risk::medium;
+  Legs legs;
+  bool floor = false;
+  /// Empty for a tool that no rule names.
+  std::optional<RuleRef> rule;
+};
+
+/// The [sandbox] table. Paths are as written; the launcher resolves them.
+struct SandboxRules {
+  std::vector<std::string> read;
+  std::vector<std::string> write;
+  std::vector<std::string> env;
+  std::vector<std::string> secrets;
+  std::vector<std::string> images;
+  std::vector<std::string> private_paths{"."};
+};
+
+struct NetworkRules;
+struct ToolRules;
+
+/// Immutable, so it is shared freely between sessions and threads.
+struct Policy {
+  PolicySource source;
+  Profile profile = Profile::balanced;
+  Duration ask_timeout = std::chrono::minutes{2};
+  SandboxRules sandbox;
+  std::shared_ptr<const NetworkRules> network;
+  std::shared_ptr<const ToolRules> tools;
+};
+
+/// Every problem is one line, "FILE:LINE: cause". An empty source is the built-in policy.
+Result<std::shared_ptr<const Policy>> compile(PolicySource source, const Limits& limits = {});
+
+/// Names a source by its path, text and authorities.
+Digest digest_of(const PolicySource& source);
+
+/// The first [[tool]] rule that matches, or the defaults.
+ToolRule tool_rule(const Policy& policy, std::string_view name);
+
+}  // namespace tipstaff::policy

@@ -1,0 +1,19 @@
+catch_dep = dependency('catch2', include_type: 'system')
+
+# What every test program links.
+test_dep = declare_dependency(
+  link_with: static_library(
+    'test-main',
+    'support/main.cpp',
+    dependencies: catch_dep,
+    include_directories: root,
+    override_options: ['optimization=0'],
+  ),
+  dependencies: [catch_dep, kernel_dep],
+)
+
+# Test code gains nothing from the optimiser, and takes far longer to build with it.
+test_options = ['optimization=0']
+
+# One program for each folder. Tests run with the repository as their working directory.
+test_root = meson.project_source_root()
