@@ -1,1 +1,2 @@
 subdir('os')
+subdir('net')
