@@ -21,6 +21,7 @@ struct Session {
   seen @6 :Int64 $V.as("Instant");  # When it was last renewed.
   exec @7 :Text $V.as("AttemptId") $V.optional;  # The exec that it was opened for, and ends with.
   questionLimit @8 :UInt32;
+  by @9 :T.Principal;
 }
 
 struct Lease {
@@ -41,13 +42,14 @@ struct Waiter {
   attempt @0 :Text $V.as("AttemptId");
   session @1 :Text $V.as("SessionId");
   approval @2 :Text $V.as("ApprovalId");
-  since @3 :Int64 $V.as("Instant");
+  action @3 :T.Action;
 }
 
 struct Work {
   # An attempt that spent an approval and is not yet known to have finished.
   attempt @0 :Text $V.as("AttemptId");
   approval @1 :Text $V.as("ApprovalId");
+  session @2 :Text $V.as("SessionId");
 }
 
 struct State {
@@ -103,6 +105,7 @@ struct Raise {
 
 struct Judge {
   # Replies with a verdict. After `ask`, the final one is a notice under the attempt's id.
+  # An empty session stands for the agent's own process: its default policy, and any of its taint.
   attempt @0 :Text $V.as("AttemptId");
   session @1 :Text $V.as("SessionId");
   action @2 :T.Action;
@@ -155,6 +158,11 @@ struct Lapse {
 
 struct Retire {}  # The agent was removed.
 
+struct Reconsider {
+  # From the gate itself: something that a waiting attempt depends on has changed.
+  attempt @0 :Text $V.as("AttemptId");
+}
+
 struct Input {
   union {
     recordPolicy @0 :RecordPolicy;
@@ -174,6 +182,7 @@ struct Input {
     left @14 :Left;
     lapse @15 :Lapse;
     retire @16 :Retire;
+    reconsider @17 :Reconsider;
   }
 }
 

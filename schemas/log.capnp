@@ -89,7 +89,12 @@ struct Notice {
   # For whoever watches the subject. Like a reply, it is released only once its record is in the
   # log, and is not repeated after a restart.
 
-  subject @0 :Text;  # The id of an attempt or a session.
+  subject @0 :Text;
+  # An attempt: its final verdict, or its exit.
+  # An approval, as "approval/AGENT/ID": `done`, whenever its status changes.
+  # A session, or "gate/AGENT" for the agent's own traffic: `done` when its taint or policy has
+  # changed, so that what is under way must be judged again; a refusal when it has closed.
+
   content @1 :Reply;
 }
 

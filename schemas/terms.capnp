@@ -90,7 +90,7 @@ struct Taint {
 enum Outcome {
   deny @0;
   allow @1;
-  ask @2;  # Not final: the action waits for a person.
+  ask @2;  # Not final. It waits for a person or, with the reason `approved`, for the spend.
   needsBody @3;  # Not final: read the request's body, then ask the gate again.
 }
 
@@ -110,6 +110,7 @@ enum Reason {
   cleanOnly @8;
   askRule @9;
   defaultAsk @10;
+  highRisk @18;
 
   # How a question ended without consent.
   personDenied @11;
@@ -146,7 +147,7 @@ struct Question {
   digest @3 :Data $V.as("Digest");
   reasons @4 :List(Reason);  # An answer covers these and no others.
   rule @5 :RuleRef $V.optional;
-  taint @6 :Taint $V.optional;
+  taint @6 :Taint $V.optional;  # An answer given while clean covers no tainted attempt.
   asked @7 :Int64 $V.as("Instant");
   deadline @8 :Int64 $V.as("Instant");
 }

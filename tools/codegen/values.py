@@ -168,7 +168,8 @@ def values_header(schema: Schema) -> Iterator[str]:
     for node in schema.structs():
         name = short_name(node)
         if is_union(node):
-            yield f"using {name} = std::variant<{', '.join(map(schema.field_type, fields_of(node)))}>;"
+            alternatives = ", ".join(map(schema.field_type, fields_of(node)))
+            yield f"using {name} = std::variant<{alternatives}>;"
             continue
         yield f"struct {name} {{"
         for field in fields_of(node):
@@ -227,7 +228,8 @@ def read_field(schema: Schema, field: Node) -> str:
             f"auto key = entry.{snake(key)}; {target}.emplace(std::move(key), std::move(entry)); }}"
         )
     if "list" in field["slot"]["type"]:
-        return f"for (auto item : in.get{name}()) {target}.push_back({decoded(schema, field, 'item')});"
+        item = decoded(schema, field, "item")
+        return f"for (auto item : in.get{name}()) {target}.push_back({item});"
     guard = "" if schema.annotation(field, "optional") is None else f"if (in.has{name}()) "
     return f"{guard}{target} = {decoded(schema, field, f'in.get{name}()')};"
 
@@ -244,8 +246,8 @@ def write_field(schema: Schema, field: Node) -> str:
             else f"list.set(at++, {encoded(schema, field, item)})"
         )
         return (
-            f"if (!{source}.empty()) {{ auto list = out.init{name}({source}.size()); unsigned at = 0; "
-            f"for (const auto& item : {source}) {put}; }}"
+            f"if (!{source}.empty()) {{ auto list = out.init{name}({source}.size()); "
+            f"unsigned at = 0; for (const auto& item : {source}) {put}; }}"
         )
     guard = ""
     if schema.annotation(field, "optional") is not None:
@@ -271,7 +273,8 @@ def codec_source(schema: Schema, stem: str) -> Iterator[str]:
             yield f'  }}\n  refuse_unknown("{short_name(node)}");\n}}'
             yield f"{writer} {{\n  switch (value.index()) {{"
             for at, field in enumerate(fields):
-                yield f"    case {at}: return write(out.init{title(field['name'])}(), std::get<{at}>(value));"
+                member = f"out.init{title(field['name'])}()"
+                yield f"    case {at}: return write({member}, std::get<{at}>(value));"
             yield "  }\n}"
         else:
             yield f"{reader} {{\n  {schema.value_name(node)} value;"
