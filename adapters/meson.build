@@ -1,2 +1,3 @@
 subdir('os')
 subdir('net')
+subdir('rpc')

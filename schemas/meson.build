@@ -8,7 +8,7 @@ generate_values = [
 
 # The schemas that make up the log's records, and those of the API.
 log_schemas = ['values', 'terms', 'registry', 'approval', 'lease', 'hold', 'exec', 'gate', 'log']
-api_schemas = []
+api_schemas = ['api']
 
 schema_headers = []
 schema_sources = {}
@@ -45,4 +45,14 @@ schemas_dep = declare_dependency(
     override_options: ['unity=on', 'unity_size=32'],
   ),
   dependencies: [values_dep, capnp_dep],
+)
+
+api_schema_dep = declare_dependency(
+  link_with: static_library(
+    'api-schema',
+    schema_sources['api'],
+    dependencies: [schemas_dep, capnp_rpc_dep],
+    override_options: ['unity=on'],
+  ),
+  dependencies: [schemas_dep, capnp_rpc_dep],
 )

@@ -10,5 +10,6 @@ cli_sources = files(
 cli_libraries = [
   cli11_dep,
   os_dep,
+  rpc_client_dep,
 ]
 executable('tipstaff', cli_sources, dependencies: cli_libraries)
