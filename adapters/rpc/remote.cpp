@@ -2,6 +2,7 @@
 
 #include <capnp/message.h>
 #include <fmt/core.h>
+#include <kj/io.h>
 
 namespace tipstaff::rpc {
 namespace {

@@ -1,0 +1,90 @@
+"""Fixtures for black-box tests of the built programs. The classes behind them are in harness/."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import REPOSITORY, Authority, Origin, Tipstaff  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def scratch():
+    """A folder that every user can enter, which pytest's own temporary folders are not."""
+    folder = Path(tempfile.mkdtemp(prefix="tipstaff-test-"))
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def programs(scratch):
+    """A copy of the programs, which an unprivileged user can run and a rebuild cannot change."""
+    built = Path(os.environ.get("TIPSTAFF_PROGRAMS", REPOSITORY / "build" / "tools"))
+    assert (built / "tipstaff").is_file(), f"no programs in {built}: run tools/test"
+
+    copy = scratch / "bin"
+    copy.mkdir()
+    copy.chmod(0o755)
+    for program in built.glob("tipstaff*"):
+        if program.is_file() and os.access(program, os.X_OK):
+            shutil.copyfile(program, copy / program.name)
+            (copy / program.name).chmod(0o755)
+    return copy
+
+
+@pytest.fixture(scope="session")
+def authority(scratch):
+    return Authority(scratch / "authority")
+
+
+@pytest.fixture
+def make_tipstaff(programs, scratch):
+    """Makes users, each with a home of their own. Their logs must verify at the end."""
+    made = []
+
+    def make(**options):
+        made.append(Tipstaff(programs, Path(tempfile.mkdtemp(dir=scratch)), **options))
+        return made[-1]
+
+    yield make
+    for tipstaff in made:
+        tipstaff.end_processes()
+    for tipstaff in made:
+        tipstaff.verify()
+        shutil.rmtree(tipstaff.root, ignore_errors=True)
+
+
+@pytest.fixture
+def tipstaff(make_tipstaff):
+    return make_tipstaff()
+
+
+@pytest.fixture
+def make_origin(authority):
+    """Makes loopback servers: make_origin("api.test", secure=False)."""
+    made = []
+
+    def make(host="api.test", secure=True):
+        made.append(Origin(host, authority if secure else None))
+        return made[-1]
+
+    yield make
+    for origin in made:
+        origin.close()
+
+
+@pytest.fixture
+def origin(make_origin):
+    """https://api.test"""
+    return make_origin()
+
+
+@pytest.fixture
+def plain_origin(make_origin):
+    """http://plain.test"""
+    return make_origin("plain.test", secure=False)
