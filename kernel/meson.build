@@ -3,6 +3,10 @@ kernel_sources = []
 kernel_libraries = [values_dep, fmt_dep, crypto_dep]
 
 subdir('base')
+subdir('text')
+subdir('net')
+subdir('action')
+subdir('policy')
 
 kernel_dep = declare_dependency(
   link_with: static_library('kernel', kernel_sources, dependencies: kernel_libraries),

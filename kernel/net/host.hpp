@@ -23,6 +23,9 @@ struct Endpoint {
   auto operator<=>(const Endpoint&) const = default;
 };
 
+/// Decimal, from 1 to 65535.
+Result<std::uint16_t> parse_port(std::string_view text);
+
 /// "host:port" or "[v6]:port". The port may be left out only when there is a default.
 Result<Endpoint> parse_endpoint(std::string_view text, std::optional<std::uint16_t> default_port);
 

@@ -25,8 +25,11 @@ struct RequestClaims {
 };
 
 /// Fails unless the tunnel, the server name, the target and the Host header all agree.
-/// The result has no body.
+/// A Host header without a port agrees with any port. The result has no body.
 Result<Request> parse_request(const RequestClaims& claims);
+
+/// Whether it is an HTTP token of a sensible length.
+bool is_method(std::string_view text);
 
 /// For an http or https URL that a person typed.
 Result<Request> parse_url(std::string_view method, std::string_view url);

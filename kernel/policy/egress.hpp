@@ -2,16 +2,26 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernel/policy/policy.hpp"
 
 namespace tipstaff::policy {
 
+/// A verdict's detail when it is not an allow, and a rule might or might not have applied.
+constexpr std::string_view ambiguous_request = "ambiguous";
+constexpr std::string_view uninspected_connection = "uninspected";
+
 /// Allow, deny or ask, from the rules and taint alone. It fills in outcome, reason, asked, rule,
 /// taint and detail; questions and approvals are the gate's business.
+///
+/// Where origins could read a path or method in several ways, and for a connection, which could
+/// carry any request, the verdict is the strictest of all that may apply. The rule of a default
+/// verdict is the line that sets `network.default`, if there is one.
 ///
 /// A host whose addresses are known without DNS (a literal, or an entry of [network.hosts]) is
 /// denied here when none of them may be dialled, so that nobody is asked in vain.

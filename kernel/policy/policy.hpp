@@ -42,6 +42,12 @@ struct SandboxRules {
   std::vector<std::string> private_paths{"."};
 };
 
+/// An entry of `network.upstream_ca`, as written. Whoever loads the policy reads the file.
+struct AuthorityFile {
+  std::string path;
+  std::uint32_t line = 0;
+};
+
 struct NetworkRules;
 struct ToolRules;
 
@@ -50,6 +56,7 @@ struct Policy {
   PolicySource source;
   Profile profile = Profile::balanced;
   Duration ask_timeout = std::chrono::minutes{2};
+  std::vector<AuthorityFile> authority_files;
   SandboxRules sandbox;
   std::shared_ptr<const NetworkRules> network;
   std::shared_ptr<const ToolRules> tools;

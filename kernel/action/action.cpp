@@ -1,0 +1,106 @@
+#include "kernel/action/action.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <variant>
+#include <vector>
+
+#include "kernel/action/canonical_json.hpp"
+#include "kernel/base/sha256.hpp"
+#include "kernel/net/request.hpp"
+#include "kernel/text/ascii.hpp"
+#include "kernel/text/printable.hpp"
+
+namespace tipstaff {
+namespace {
+
+// Room for the longest method and host, so that padding cannot push the host out of sight.
+constexpr std::size_t longest_summary = 400;
+
+/// What is digested. Recorded approvals depend on every byte, so keys are written in sorted order.
+struct Identity {
+  std::string_view kind;
+  std::string target;
+  /// Canonical JSON.
+  std::string arguments;
+};
+
+std::string body_json(const std::optional<Body>& body) {
+  if (!body) return "null";
+
+  constexpr std::array<std::string_view, 3> seen{"unread", "whole", "start"};
+  return fmt::format(R"({{"digest":"{}","seen":"{}","size":{}}})", hex(body->digest),
+                     seen.at(static_cast<std::size_t>(body->seen)), body->size);
+}
+
+Identity identity_of(const Malformed& malformed) {
+  return {"malformed", malformed.attempt,
+          fmt::format(R"({{"problem":{}}})", json_string(malformed.problem))};
+}
+
+Identity identity_of(const Request& request) {
+  return {"request", net::url_of(request),
+          fmt::format(R"({{"body":{},"method":{}}})", body_json(request.body),
+                      json_string(request.method))};
+}
+
+Identity identity_of(const Connection& connection) {
+  return {"connection", net::to_string(net::Endpoint{connection.host, connection.port}), "{}"};
+}
+
+Identity identity_of(const Command& command) {
+  std::vector<std::string> words(command.arguments.size());
+  std::ranges::transform(command.arguments, words.begin(), json_string);
+  return {"command", command.workspace, fmt::format("[{}]", fmt::join(words, ","))};
+}
+
+/// As a shell would need it, so that the reader sees where each argument ends.
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](char c) {
+    return text::is_alphanumeric(c) || text::has_any_of({&c, 1}, "%+,-./:=@_");
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string{word};
+
+  std::string quoted = "'";
+  for (const char c : word) {
+    quoted += c == '\'' ? std::string_view{R"('\'')"} : std::string_view{&c, 1};
+  }
+  return quoted + "'";
+}
+
+std::string wording_of(const Malformed& malformed) {
+  return malformed.attempt.empty() ? "a malformed request" : malformed.attempt;
+}
+
+std::string wording_of(const Request& request) {
+  return fmt::format("{} {}", request.method, net::url_of(request));
+}
+
+std::string wording_of(const Connection& connection) {
+  return "connection to " + net::to_string(net::Endpoint{connection.host, connection.port});
+}
+
+std::string wording_of(const Command& command) {
+  std::string line = "run";
+  for (const std::string& word : command.arguments) {
+    line.append(" ").append(shell_word(word));
+  }
+  return line;
+}
+
+}  // namespace
+
+Digest digest_of(const Action& action) {
+  const Identity identity = std::visit([](const auto& one) { return identity_of(one); }, action);
+  return sha256({R"({"arguments":)", identity.arguments, R"(,"kind":)", json_string(identity.kind),
+                 R"(,"target":)", json_string(identity.target), "}"});
+}
+
+std::string summary_of(const Action& action) {
+  return text::printable(std::visit([](const auto& one) { return wording_of(one); }, action),
+                         longest_summary);
+}
+
+}  // namespace tipstaff

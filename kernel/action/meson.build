@@ -1,0 +1,2 @@
+kernel_sources += files('action.cpp', 'canonical_json.cpp')
+kernel_libraries += boost_json_dep

@@ -1,0 +1,2 @@
+kernel_sources += files('address.cpp', 'host.cpp', 'request.cpp')
+kernel_libraries += dependency('libidn2')

@@ -1,0 +1,9 @@
+kernel_sources += files(
+  'egress.cpp',
+  'network.cpp',
+  'path.cpp',
+  'policy.cpp',
+  'rule_index.cpp',
+  'sandbox.cpp',
+  'tools.cpp',
+)

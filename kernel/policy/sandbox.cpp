@@ -1,0 +1,69 @@
+#include "kernel/policy/sandbox.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/text/ascii.hpp"
+#include "kernel/text/printable.hpp"
+
+namespace tipstaff::policy {
+namespace {
+
+Result<std::string> parse_sandbox_path(std::string_view text) {
+  const auto refuse = [text](std::string_view cause) {
+    return failure(fmt::format("{} {}", text::quote(text), cause));
+  };
+  if (text.empty()) return refuse(R"(is not a path; the workspace is ".")");
+  if (text.starts_with(' ') || text.ends_with(' ') || std::ranges::any_of(text, text::is_control)) {
+    return refuse("has a stray space or control character");
+  }
+  if (text::has_any_of(text, "*?")) return refuse("has a wildcard; name each file or folder");
+  if (text.starts_with('$') || (text.starts_with('~') && text != "~" && !text.starts_with("~/"))) {
+    return refuse("would not be expanded; only ~/ is");
+  }
+  return std::string{text};
+}
+
+Result<std::string> parse_variable_name(std::string_view text) {
+  const auto in_name = [](char c) { return text::is_alphanumeric(c) || c == '_'; };
+  if (!text.empty() && !text::is_digit(text.front()) && std::ranges::all_of(text, in_name)) {
+    return std::string{text};
+  }
+
+  // What follows the sign may be a secret, so it is not repeated.
+  if (text::has_any_of(text, "=")) return failure("give a variable's name, without a value");
+  return failure(fmt::format("{} is not the name of an environment variable", text::quote(text)));
+}
+
+Result<std::string> parse_image_name(std::string_view text) {
+  const auto in_name = [](char c) {
+    return text::is_alphanumeric(c) || text::has_any_of({&c, 1}, "-_./:@");
+  };
+  if (!text.empty() && text::is_alphanumeric(text.front()) && std::ranges::all_of(text, in_name)) {
+    return std::string{text};
+  }
+  return failure(fmt::format("{} is not the name of an image", text::quote(text)));
+}
+
+}  // namespace
+
+SandboxRules read_sandbox(text::Table& table) {
+  SandboxRules rules{.read = table.values("read", parse_sandbox_path),
+                     .write = table.values("write", parse_sandbox_path),
+                     .env = table.values("env", parse_variable_name),
+                     .secrets = table.values("secrets", parse_variable_name),
+                     .images = table.values("images", parse_image_name)};
+
+  auto private_paths = table.values("private", parse_sandbox_path);
+  if (table.has("private")) rules.private_paths = std::move(private_paths);
+
+  for (const std::string& name : rules.secrets) {
+    if (std::ranges::count(rules.env, name) == 0) continue;
+    table.refuse("env",
+                 fmt::format("{} is a secret, and \"env\" would pass in its real value", name));
+  }
+  return rules;
+}
+
+}  // namespace tipstaff::policy

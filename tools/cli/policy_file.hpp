@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "kernel/base/limits.hpp"
+#include "kernel/base/result.hpp"
+#include "schemas/terms.values.hpp"
+
+namespace tipstaff::cli {
+
+/// Reads a policy and its `upstream_ca` files, and fails unless it compiles and each of those holds
+/// certificates. All paths in the result are absolute and canonical, except for a policy from a
+/// pipe. Only the certificates of a CA file are kept, never a key that is stored beside them.
+Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits& limits = {});
+
+}  // namespace tipstaff::cli
