@@ -7,8 +7,12 @@ subdir('text')
 subdir('net')
 subdir('action')
 subdir('policy')
+subdir('crypto')
+subdir('merkle')
 
 kernel_dep = declare_dependency(
   link_with: static_library('kernel', kernel_sources, dependencies: kernel_libraries),
   dependencies: kernel_libraries,
 )
+
+subdir('render')

@@ -1,1 +1,2 @@
 kernel_sources += files('sha256.cpp')
+kernel_sources += files('base64.cpp')

@@ -1,0 +1,1 @@
+kernel_sources += files('aead.cpp', 'ed25519.cpp')

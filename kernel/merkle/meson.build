@@ -1,0 +1,1 @@
+kernel_sources += files('checkpoint.cpp', 'proof.cpp', 'tree.cpp')
