@@ -1,3 +1,4 @@
 subdir('os')
 subdir('net')
 subdir('rpc')
+subdir('store')

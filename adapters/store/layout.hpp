@@ -1,0 +1,55 @@
+// Where everything is in a log's folder and in its database. See docs/log-format.md.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "kernel/merkle/tree.hpp"
+
+namespace tipstaff::store {
+
+struct Folder {
+  std::filesystem::path root;
+
+  [[nodiscard]] std::filesystem::path format() const { return root / "format"; }
+  [[nodiscard]] std::filesystem::path public_key() const { return root / "public.key"; }
+  /// The newest one. It lies outside the database so that the loss of the database's tail shows.
+  [[nodiscard]] std::filesystem::path checkpoint() const { return root / "checkpoint"; }
+  [[nodiscard]] std::filesystem::path database() const { return root / "db"; }
+  [[nodiscard]] std::filesystem::path kept() const { return root / "kept"; }
+};
+
+/// The first byte of a key.
+enum class Table : char { nodes = 'n', records = 'r', seals = 'c' };
+
+/// Each span of this many records keeps its newest seal. Checking a signature costs as much as a
+/// hundred records, and a later root covers everything that an earlier one did.
+constexpr std::uint64_t records_per_seal = 4096;
+
+/// Smaller subtrees are not stored, but computed from their leaves.
+constexpr unsigned lowest_stored_level = 8;
+
+/// Big-endian, so that keys sort as their numbers do.
+inline void append_number(std::string& bytes, std::uint64_t number) {
+  for (unsigned shift = 64; shift > 0;) {
+    shift -= 8;
+    bytes += static_cast<char>(number >> shift);
+  }
+}
+
+/// The number that these bytes, at most eight, spell.
+inline std::uint64_t number_in(std::string_view bytes) {
+  std::uint64_t number = 0;
+  for (const unsigned char byte : bytes) {
+    number = (number << 8U) | byte;
+  }
+  return number;
+}
+
+inline std::uint64_t row_of(merkle::Subtree subtree) {
+  return (std::uint64_t{subtree.level} << 56U) | subtree.index;
+}
+
+}  // namespace tipstaff::store

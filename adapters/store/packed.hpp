@@ -1,0 +1,57 @@
+// Plain values to and from packed Cap'n Proto messages.
+#pragma once
+
+#include <capnp/message.h>
+#include <capnp/serialize-packed.h>
+#include <capnp/serialize.h>
+#include <kj/io.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "kernel/base/result.hpp"
+
+namespace tipstaff::store {
+
+/// Room on the stack for a whole message of the usual size, so that none needs the heap.
+using Scratch = std::array<capnp::word, 256>;
+
+/// Appends to `out` the message whose root `fill` has written.
+template <class Wire, class Fill>
+void pack(std::string& out, const Fill& fill) {
+  Scratch scratch{};
+  capnp::MallocMessageBuilder message{kj::arrayPtr(scratch.data(), scratch.size())};
+  fill(message.initRoot<Wire>());
+
+  // Packing turns a word into ten bytes at worst.
+  const std::size_t start = out.size();
+  out.resize(start + (capnp::computeSerializedSizeInWords(message) + 1) * 10);
+  kj::ArrayOutputStream stream{kj::arrayPtr(out.data() + start, out.size() - start).asBytes()};
+  capnp::writePackedMessage(stream, message);
+  out.resize(start + stream.getArray().size());
+}
+
+/// What `take` makes of the message's root.
+template <class Wire, class Take>
+auto unpack(std::string_view bytes, const Take& take)
+    -> Result<std::invoke_result_t<Take, typename Wire::Reader>> {
+  // Two packed bytes stand for at most 256 words, so a message that claims more is lying.
+  constexpr std::uint64_t most_words = std::uint64_t{1} << 27U;
+  capnp::ReaderOptions options;
+  options.traversalLimitInWords = std::min<std::uint64_t>(bytes.size() * 128, most_words);
+
+  try {
+    Scratch scratch;
+    kj::ArrayInputStream stream{kj::arrayPtr(bytes.data(), bytes.size()).asBytes()};
+    capnp::PackedMessageReader message{stream, options,
+                                       kj::arrayPtr(scratch.data(), scratch.size())};
+    return take(message.getRoot<Wire>());
+  } catch (const kj::Exception& malformed) {
+    return failure(malformed.getDescription().cStr());
+  }
+}
+
+}  // namespace tipstaff::store

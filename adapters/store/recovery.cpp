@@ -1,0 +1,45 @@
+#include "adapters/store/recovery.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "adapters/store/audit.hpp"
+#include "adapters/store/encoding.hpp"
+
+namespace tipstaff::store {
+namespace {
+
+Result<void> fold_entry(History& history, const Entry& entry) {
+  const auto record = decode(entry.bytes);
+  if (!record)
+    return failure("cannot be decoded, and may be a newer Tipstaff's: " + record.error());
+  if (record->seq != entry.seq || record->time < history.time) return failure("is out of order");
+
+  // No checkpoint has vouched for the record yet, so its events may make no sense.
+  try {
+    absorb(history, *record);
+  } catch (const std::exception& fault) {
+    return failure(fmt::format("does not fit the state before it: {}", fault.what()));
+  }
+  return {};
+}
+
+}  // namespace
+
+Position recover_position(const Reader& log) {
+  History history;
+  std::optional<std::string> problem;
+  Audit result = audit(log, {}, {}, [&](const Entry& entry, const Tally& /*tally*/) {
+    if (problem) return;
+    if (const auto folded = fold_entry(history, entry); !folded) {
+      problem = fmt::format("record {} {}", entry.seq, folded.error());
+    }
+  });
+
+  if (result.damage) problem = result.damage->message;
+  if (problem) throw Fault{Fault::Kind::damaged, *problem};
+  return {std::move(history), std::move(result.tally)};
+}
+
+}  // namespace tipstaff::store
