@@ -9,6 +9,13 @@ subdir('action')
 subdir('policy')
 subdir('crypto')
 subdir('merkle')
+subdir('machine')
+subdir('registry')
+subdir('gate')
+subdir('approval')
+subdir('lease')
+subdir('hold')
+subdir('exec')
 
 kernel_dep = declare_dependency(
   link_with: static_library('kernel', kernel_sources, dependencies: kernel_libraries),

@@ -17,3 +17,5 @@ test_options = ['optimization=0']
 
 # One program for each folder. Tests run with the repository as their working directory.
 test_root = meson.project_source_root()
+subdir('scenarios')
+subdir('actors')

@@ -33,6 +33,9 @@ Transition step(const World& world, const Stream& stream, const Input& input, In
 /// Changes the state of that one stream.
 void apply(World& world, const Stream& stream, std::span<const Event> events, Instant now);
 
+/// Replaces the state of that one stream with what it is in `from`.
+void adopt(World& world, const Stream& stream, const World& from);
+
 bool is_live(const World& world, const Stream& stream);
 std::vector<Stream> live_streams(const World& world);
 

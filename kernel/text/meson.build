@@ -1,2 +1,2 @@
-kernel_sources += files('printable.cpp', 'spelling.cpp', 'time.cpp', 'toml.cpp', 'utf8.cpp')
+kernel_sources += files('explain.cpp', 'printable.cpp', 'spelling.cpp', 'time.cpp', 'toml.cpp', 'utf8.cpp')
 kernel_libraries += dependency('tomlplusplus', include_type: 'system')

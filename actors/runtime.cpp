@@ -1,0 +1,200 @@
+#include "actors/runtime.hpp"
+
+#include <openssl/rand.h>
+#include <spdlog/spdlog.h>
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/send.hpp>
+
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+#include "actors/protocol.hpp"
+#include "actors/scheduler.hpp"
+#include "kernel/base/id.hpp"
+
+namespace tipstaff::actors {
+namespace {
+
+constexpr Duration retry_delay = std::chrono::seconds{1};
+
+struct OnLoopConfig : caf::actor_system_config {
+  OnLoopConfig(Loop& loop, Scheduler*& made) {
+    set("logger.file-verbosity", caf::atom("quiet"));
+    set("logger.console-verbosity", caf::atom("quiet"));
+    module_factories.emplace_back(
+        [&](caf::actor_system& system) { return made = new Scheduler{system, loop}; });
+  }
+};
+
+/// Spawns, finds, rebuilds and retires the actors.
+class SupervisedRuntime final : public Runtime, private Supervisor {
+ public:
+  SupervisedRuntime(Loop& loop, Log& log, RuntimeOptions options)
+      : options_{options},
+        stage_{.supervisor = *this, .loop = loop, .log = log, .clock = RecordClock{loop}},
+        config_{loop, scheduler_},
+        system_{config_} {}
+
+  ~SupervisedRuntime() override {
+    children_.clear();
+    stage_.journal = nullptr;
+  }
+
+  /// Takes up from the log as a new daemon would. Outward effects are not repeated.
+  Result<void> recover() {
+    Result<History> history = stage_.log.recover();
+    if (!history) return failure(history.error());
+
+    children_.clear();
+    stage_.world = std::move(history->world);
+    stage_.clock.advance_to(history->time);
+    stage_.audience.skip_to(history->seq);
+    stage_.outage.reset();
+    stage_.journal = spawn_journal(system_, stage_, options_.strict_durability);
+
+    // The restart comes first, so that no approval is spent on a client that has gone.
+    for (const Stream& stream : live_streams(stage_.world)) {
+      child_of(stream);
+      if (auto input = restart_input(stage_.world, stream)) deliver(stream, {std::move(*input)});
+    }
+    for (auto& [cause, message] : history->undelivered) {
+      deliver(message.to, {std::move(message.input), Cause{cause.first, cause.second}});
+    }
+    return {};
+  }
+
+  void submit(Stream to, Input input, ReplyHandler done) override {
+    if (const std::optional<Refusal> refusal = present_refusal()) {
+      return stage_.loop.post(
+          [done = std::move(done), refusal] { Audience::answer(done, *refusal); });
+    }
+    deliver(to, {.input = std::move(input), .done = std::move(done)});
+  }
+
+  Subscription watch(std::string subject, ReplyHandler heard) override {
+    return stage_.audience.watch(std::move(subject), std::move(heard));
+  }
+
+  Subscription follow(std::function<void(const Record&)> seen) override {
+    return stage_.audience.follow(std::move(seen));
+  }
+
+  void when_recorded(ReplyHandler done) override {
+    caf::anon_send(stage_.journal, Barrier{std::move(done)});
+  }
+
+  std::optional<std::string> outage() const override {
+    if (!stage_.outage) return std::nullopt;
+    return stage_.outage->message;
+  }
+
+  void stop(std::function<void()> stopped) override {
+    stopping_ = true;
+    retry_.reset();
+    caf::anon_send(stage_.journal, Drain{std::move(stopped)});
+  }
+
+  const World& world() const override { return stage_.world; }
+  std::uint64_t recorded_seq() const override { return stage_.audience.released_seq(); }
+  Loop& loop() override { return stage_.loop; }
+  Log& log() override { return stage_.log; }
+
+ private:
+  struct Child {
+    PersistentActor actor;
+    /// Messages that it has been sent and has not dealt with.
+    std::size_t due = 0;
+  };
+
+  std::optional<Refusal> present_refusal() const {
+    if (stopping_) return Refusal{RefusalCode::unavailable, "the daemon is stopping"};
+    return stage_.outage;
+  }
+
+  Child& child_of(const Stream& stream) {
+    Child& child = children_[stream];
+    if (!child.actor) child.actor = spawn_persistent(system_, stage_, stream);
+    return child;
+  }
+
+  void deliver(const Stream& to, Delivery delivery) override {
+    Child& child = child_of(to);
+    ++child.due;
+    caf::anon_send(child.actor, std::move(delivery));
+  }
+
+  void handled(const Stream& stream) override {
+    const auto child = children_.find(stream);
+    if (child == children_.end() || --child->second.due > 0) return;
+    if (!is_live(stage_.world, stream)) children_.erase(child);
+  }
+
+  void crashed(const Stream& stream) override {
+    Child& child = child_of(stream);
+    ++child.due;
+    when_recorded([this, stream, actor = child.actor](const Reply& recorded) {
+      if (std::holds_alternative<Done>(recorded)) rebuild(stream);
+      caf::anon_send(actor, Rebuilt{});
+    });
+  }
+
+  void rebuild(const Stream& stream) {
+    const Result<History> history = stage_.log.recover();
+    if (!history) return store_failed(history.error());
+    adopt(stage_.world, stream, history->world);
+  }
+
+  void store_failed(const std::string& cause) override {
+    if (stage_.outage) return;
+    spdlog::error("refusing everything until the log can be written: {}", cause);
+    stage_.outage = {RefusalCode::unavailable, "the log cannot be written: " + cause};
+    stage_.audience.tell_all_watchers(*stage_.outage);
+    retry_later();
+  }
+
+  void retry_later() {
+    if (stopping_) return;
+    retry_ = stage_.loop.at(stage_.loop.now() + retry_delay, [this] {
+      if (!recover()) return retry_later();
+      spdlog::info("the log can be written again");
+    });
+  }
+
+  void when_idle(std::function<void()> work) override { scheduler_->when_idle(std::move(work)); }
+
+  RuntimeOptions options_;
+  Stage stage_;
+  Scheduler* scheduler_ = nullptr;
+  OnLoopConfig config_;
+  caf::actor_system system_;
+  ByStream<Child> children_;
+  Subscription retry_;
+  bool stopping_ = false;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Runtime>> Runtime::start(Loop& loop, Log& log, RuntimeOptions options) {
+  auto runtime = std::make_unique<SupervisedRuntime>(loop, log, options);
+  if (auto recovered = runtime->recover(); !recovered) return failure(recovered.error());
+  return runtime;
+}
+
+std::string fresh_id() {
+  // Every request takes an id, and one call of the generator costs as much as many ids.
+  thread_local std::array<unsigned char, 256 * id_length> pool;
+  thread_local std::size_t used = pool.size();
+  if (used == pool.size()) {
+    if (RAND_bytes(pool.data(), static_cast<int>(pool.size())) != 1) {
+      throw std::runtime_error("OpenSSL has no random bytes");
+    }
+    used = 0;
+  }
+  const auto* bytes = reinterpret_cast<const char*>(pool.data() + used);
+  used += id_length;
+  return id_from({bytes, id_length});
+}
+
+}  // namespace tipstaff::actors

@@ -1,0 +1,85 @@
+// The policy texts that have served an agent, and which of them is its default.
+#include <limits>
+
+#include "kernel/base/overloaded.hpp"
+#include "kernel/gate/parts.hpp"
+
+namespace tipstaff::gate {
+namespace {
+
+// The size limits are settings, so they are enforced where a policy comes in. What was recorded
+// must compile the same whatever the settings are at replay.
+Result<std::shared_ptr<const policy::Policy>> compile_unbounded(const PolicySource& source) {
+  constexpr std::size_t any = std::numeric_limits<std::size_t>::max();
+  return policy::compile(source, {.policy_size = any, .policy_rules = any});
+}
+
+std::shared_ptr<const policy::Policy> find_policy(const Gate& gate,
+                                                  const std::optional<Digest>& digest) {
+  static const auto built_in = policy::compile({}).value();
+  if (!digest) return built_in;
+
+  const auto found = gate.compiled.find(*digest);
+  return found == gate.compiled.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+Gate restore(State state) {
+  Gate gate{std::move(state)};
+  for (const auto& [digest, recorded] : gate.policies) {
+    gate.compiled[digest] = compile_unbounded(recorded.source).value_or(nullptr);
+  }
+  for (const auto& [id, open] : gate.questions)
+    gate.by_digest.emplace(open.question.digest, id);
+  return gate;
+}
+
+std::shared_ptr<const policy::Policy> default_policy(const Gate& gate) {
+  return find_policy(gate, gate.default_policy);
+}
+
+std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session& session) {
+  return find_policy(gate, session.policy ? session.policy : gate.default_policy);
+}
+
+void on(const Gate& gate, const RecordPolicy& input, Step& step) {
+  const Digest digest = policy::digest_of(input.source);
+  if (gate.policies.contains(digest)) return;
+
+  if (const auto compiled = compile_unbounded(input.source); !compiled) {
+    return step.refuse(RefusalCode::invalid, compiled.error());
+  }
+  step.record(PolicyRecorded{{digest, input.source}});
+}
+
+void on(const Gate& gate, const ApplyPolicy& input, Step& step) {
+  if (!find_policy(gate, input.digest)) {
+    return step.refuse(RefusalCode::unknown, "that policy has not been recorded");
+  }
+
+  step.record(PolicyApplied{input.digest});
+  reconsider_session(gate, {}, step);
+  for (const auto& [id, session] : gate.sessions) {
+    if (!session.policy) reconsider_session(gate, id, step);
+  }
+}
+
+void apply(Gate& gate, const PolicyEvent& event) {
+  std::visit(Overloaded{
+                 [&](const PolicyRecorded& recorded) {
+                   const auto& [digest, source] = recorded.policy;
+                   gate.policies[digest] = recorded.policy;
+                   gate.compiled[digest] = compile_unbounded(source).value_or(nullptr);
+                 },
+                 [&](const PolicyApplied& applied) { gate.default_policy = applied.digest; },
+                 [&](const Retired&) {
+                   gate.policies.clear();
+                   gate.compiled.clear();
+                   gate.default_policy.reset();
+                 },
+             },
+             event);
+}
+
+}  // namespace tipstaff::gate

@@ -1,0 +1,1 @@
+kernel_sources += files('history.cpp', 'step.cpp', 'world.cpp')

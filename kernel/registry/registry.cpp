@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/overloaded.hpp"
+#include "kernel/machine/machines.hpp"
+#include "kernel/text/ascii.hpp"
+#include "kernel/text/printable.hpp"
+
+namespace tipstaff::registry {
+namespace {
+
+constexpr std::size_t longest_name = 64;
+
+// Names become folder names and parts of stream names, so they are kept plain.
+bool is_agent_name(std::string_view name) {
+  const auto allowed = [&](char c) {
+    return text::is_alphanumeric(c) || c == '.' || c == '_' || c == '-';
+  };
+  return !name.empty() && name.size() <= longest_name && text::is_alphanumeric(name.front()) &&
+         std::ranges::all_of(name, allowed);
+}
+
+void refuse_unknown_agent(const AgentName& name, Step& step) {
+  step.refuse(RefusalCode::unknown,
+              fmt::format("there is no agent named '{}'", text::printable(name.text, 80)));
+}
+
+void on(const State& state, const AddAgent& input, Step& step) {
+  if (!is_agent_name(input.name.text)) {
+    return step.refuse(
+        RefusalCode::invalid,
+        fmt::format("'{}' cannot name an agent: use 1 to {} letters, digits, '.', '_' or '-', "
+                    "starting with a letter or digit",
+                    text::printable(input.name.text, 80), longest_name));
+  }
+  if (!state.agents.contains(input.name)) return step.record(AgentAdded{input.name});
+  if (!input.may_exist) {
+    step.refuse(RefusalCode::conflict,
+                fmt::format("there is already an agent named '{}'", input.name.text));
+  }
+}
+
+void on(const State& state, const RemoveAgent& input, Step& step) {
+  if (!state.agents.contains(input.name)) return refuse_unknown_agent(input.name, step);
+
+  for (const auto& [hash, credential] : state.credentials) {
+    if (credential.agent == input.name) step.record(Revoked{hash});
+  }
+  step.record(AgentRemoved{input.name});
+  step.send(gate_stream(input.name), gate::Input{gate::Retire{}});
+}
+
+void on(const State& state, const Issue& input, Step& step) {
+  const Credential& credential = input.credential;
+  if (credential.role != Role::auditor && !state.agents.contains(credential.agent)) {
+    return refuse_unknown_agent(credential.agent, step);
+  }
+  if (state.credentials.contains(credential.hash)) {
+    return step.refuse(RefusalCode::conflict, "that token has been issued before");
+  }
+  step.record(Issued{credential});
+}
+
+void on(const State& state, const Revoke& input, Step& step) {
+  for (const auto& [hash, credential] : state.credentials) {
+    if (credential.agent == input.agent && credential.subject == input.subject) {
+      step.record(Revoked{hash});
+    }
+  }
+}
+
+}  // namespace
+
+void step(const State& state, const Input& input, Step& step) {
+  std::visit([&](const auto& one) { on(state, one, step); }, input);
+}
+
+void apply(State& state, const Event& event, Instant now) {
+  std::visit(Overloaded{
+                 [&](const AgentAdded& added) { state.agents[added.name] = {added.name, now}; },
+                 [&](const AgentRemoved& removed) { state.agents.erase(removed.name); },
+                 [&](const Issued& issued) {
+                   state.credentials[issued.credential.hash] = issued.credential;
+                 },
+                 [&](const Revoked& revoked) { state.credentials.erase(revoked.hash); },
+             },
+             event);
+}
+
+std::optional<Instant> deadline(const State& /*state*/) {
+  return std::nullopt;
+}
+
+bool live(const State& state) {
+  return !state.agents.empty() || !state.credentials.empty();
+}
+
+}  // namespace tipstaff::registry

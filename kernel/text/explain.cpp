@@ -1,0 +1,148 @@
+#include "kernel/text/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "kernel/action/action.hpp"
+#include "kernel/policy/egress.hpp"
+#include "kernel/text/printable.hpp"
+#include "kernel/text/time.hpp"
+
+namespace tipstaff::text {
+namespace {
+
+std::string place_of(const std::optional<RuleRef>& rule) {
+  if (!rule || rule->file.empty()) return "the policy";
+  if (rule->line == 0) return printable(rule->file);
+  return fmt::format("{}:{}", printable(rule->file), rule->line);
+}
+
+std::string taint_clause(const std::optional<Taint>& taint) {
+  if (!taint) return "";
+  std::string clause = "; the session " + printable(taint->cause);
+  if (taint->since != Instant{})
+    clause += " from " + format_instant(taint->since).substr(11, 8) + " UTC";
+  return clause;
+}
+
+/// The sentence for one reason, about the rule that gave it.
+std::string sentence_for(Reason reason, const Verdict& verdict) {
+  const std::string place = place_of(verdict.rule);
+  const std::string detail = printable(verdict.detail);
+  switch (reason) {
+    case Reason::unavailable:
+      return "Tipstaff could not decide: " + detail;
+    case Reason::malformed:
+      return detail;
+    case Reason::over_limit:
+      return "over a limit: " + detail;
+    case Reason::unknown_session:
+      return "the session has closed";
+    case Reason::non_public_address:
+      return "not a public address: " + detail;
+    case Reason::own_listener:
+      return "this is one of Tipstaff's own listeners: " + detail;
+    case Reason::deny_rule:
+      return place + " denies it";
+    case Reason::default_deny:
+      return fmt::format("no rule matches, and {} denies by default", place);
+    case Reason::clean_only:
+      return place + " allows this host only while clean" + taint_clause(verdict.taint);
+    case Reason::ask_rule:
+      return place + " says to ask";
+    case Reason::default_ask:
+      return fmt::format("no rule matches, and {} asks by default", place);
+    case Reason::high_risk:
+      return place + " marks it as high risk";
+    case Reason::person_denied:
+      return "a person denied it";
+    case Reason::unanswered:
+      return "nobody answered in time";
+    case Reason::withdrawn:
+      return "the question was withdrawn";
+    case Reason::abandoned:
+      return "the client stopped waiting, and nothing was sent";
+    case Reason::allow_rule:
+      return place + " allows it";
+    case Reason::default_allow:
+      return fmt::format("no rule matches, and {} allows by default", place);
+    case Reason::approved:
+      return "a person approved it";
+  }
+  return "for a reason that this version does not know";
+}
+
+std::string advice_for(const Verdict& verdict) {
+  const std::string approval = verdict.approval.value_or(ApprovalId{}).text;
+  if (verdict.outcome != Outcome::deny) {
+    if (verdict.outcome == Outcome::allow || verdict.reason == Reason::approved) return "";
+    if (approval.empty()) return "A person would be asked.";
+    return fmt::format("In another terminal: tipstaff approve {0}   or: tipstaff deny {0}",
+                       approval);
+  }
+
+  switch (verdict.reason) {
+    case Reason::unavailable:
+      return "See: tipstaff status";
+    case Reason::non_public_address:
+      return "A person can allow it under network.allow_private in the policy.";
+    case Reason::deny_rule:
+      return "No answer overrides this. A person can change the rule.";
+    case Reason::default_deny:
+      return "A person can allow it with a [[network.rule]] in the policy.";
+    case Reason::unanswered:
+      return "Try again to ask again. A person sees the question with: tipstaff approvals";
+    case Reason::abandoned:
+      return fmt::format("A retry passes after: tipstaff approve {}", approval);
+    default:
+      return "";
+  }
+}
+
+std::string_view verb_for(Outcome outcome) {
+  if (outcome == Outcome::allow) return "allowed";
+  return outcome == Outcome::deny ? "denied" : "asking about";
+}
+
+}  // namespace
+
+Explanation explain(const Verdict& verdict) {
+  std::vector<std::string> lines;
+  bool told = false;
+  for (const Reason reason : verdict.asked) {
+    lines.push_back(sentence_for(reason, verdict));
+    told = told || reason == verdict.reason;
+  }
+  if (!told) lines.push_back(sentence_for(verdict.reason, verdict));
+  if (verdict.detail == policy::ambiguous_request) {
+    lines.emplace_back(
+        "servers read this path or method in different ways, so the strictest rule applies");
+  } else if (verdict.detail == policy::uninspected_connection) {
+    lines.emplace_back(
+        "this connection is not inspected, so the strictest rule for its host applies");
+  }
+  return {.why = fmt::format("{}", fmt::join(lines, "\n")), .next = advice_for(verdict)};
+}
+
+std::string explain(const Question& question) {
+  if (question.reasons.empty()) return "";
+  const Verdict verdict{.reason = question.reasons.front(),
+                        .asked = question.reasons,
+                        .rule = question.rule,
+                        .taint = question.taint};
+  return explain(verdict).why;
+}
+
+std::string report(const Action& action, const Verdict& verdict) {
+  const auto [why, next] = explain(verdict);
+  std::string text =
+      fmt::format("tipstaff: {} {}\n  ", verb_for(verdict.outcome), summary_of(action));
+  for (const char character : next.empty() ? why : why + "\n" + next) {
+    text += character;
+    if (character == '\n') text += "  ";
+  }
+  return text + "\n";
+}
+
+}  // namespace tipstaff::text

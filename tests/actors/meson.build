@@ -1,0 +1,10 @@
+test(
+  'actors',
+  executable(
+    'actor-tests',
+    'runtime_test.cpp',
+    dependencies: [test_dep, actors_dep],
+    override_options: test_options,
+  ),
+  workdir: test_root,
+)
