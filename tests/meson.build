@@ -19,3 +19,16 @@ test_options = ['optimization=0']
 test_root = meson.project_source_root()
 subdir('scenarios')
 subdir('actors')
+
+test(
+  'sandbox',
+  executable(
+    'sandbox-tests',
+    'sandbox/environment_test.cpp',
+    'sandbox/mount_plan_test.cpp',
+    'sandbox/namespaces_test.cpp',
+    dependencies: [test_dep, sandbox_dep],
+    override_options: test_options + ['unity=on', 'unity_size=32'],
+  ),
+  workdir: test_root,
+)

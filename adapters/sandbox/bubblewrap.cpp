@@ -1,0 +1,189 @@
+// Three programs run in turn. `tipstaff-init enclose` makes the user and network namespaces and
+// binds the listeners, which bubblewrap alone could not do below port 1024. It becomes bubblewrap,
+// which makes the other namespaces and the mounts, and starts `tipstaff-init` as PID 1.
+#include "adapters/sandbox/bubblewrap.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/openat2.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include <csignal>
+
+#include "adapters/os/files.hpp"
+#include "adapters/os/home.hpp"
+#include "adapters/sandbox/mount_plan.hpp"
+#include "adapters/sandbox/namespaces.hpp"
+#include "adapters/sandbox/process.hpp"
+#include "adapters/sandbox/survey.hpp"
+
+namespace tipstaff::sandbox {
+namespace {
+
+Path init_program() {
+  return os::program_folder() / "tipstaff-init";
+}
+
+class BubblewrapProcess : public Enclosure {
+ public:
+  BubblewrapProcess(pid_t process, os::Fd output) : process_{process}, output_{std::move(output)} {}
+  ~BubblewrapProcess() override {
+    if (process_ == 0) return;
+    ::kill(process_, SIGKILL);
+    wait_for(process_);
+  }
+
+  std::string explain_failure() override {
+    const int status = process_ == 0 ? -1 : wait_for(std::exchange(process_, 0));
+    std::string said = memory_content(output_);
+    said.erase(said.find_last_not_of('\n') + 1);
+
+    const auto mentions = [&](const char* words) { return said.find(words) != std::string::npos; };
+    if (status == namespaces_refused || mentions("namespace") || mentions("uid map") ||
+        mentions("mount proc")) {
+      return fmt::format("nothing was run, because {}\n  ({})",
+                         explain_blocked_namespaces(read_namespace_settings(), init_program()),
+                         said);
+    }
+    if (mentions("Unknown option")) said += ". Upgrade bubblewrap to 0.10 or later";
+    return "the sandbox could not be made: " + (said.empty() ? "bubblewrap was killed" : said);
+  }
+
+ private:
+  pid_t process_;
+  os::Fd output_;
+};
+
+/// A command line, and the open files that it names by number.
+class CommandLine {
+ public:
+  explicit CommandLine(std::vector<int> first) : descriptors_{std::move(first)} {}
+
+  void add(std::initializer_list<std::string> words) { words_.insert(words_.end(), words); }
+
+  Result<void> add_mount(const Mount& mount) {
+    using enum Mount::Type;
+    switch (mount.type) {
+      case read:
+        return add_open("--ro-bind-fd", open_exactly(mount.at), mount.at);
+      case write:
+        return add_open("--bind-fd", open_exactly(mount.at), mount.at);
+      case file:
+        // Tipstaff's own folder ends up read-only as a whole, which saves a mount for each file.
+        return add_open(within(mount.at, provided_folder) ? "--file" : "--ro-bind-data",
+                        memory_file(mount.content), mount.at);
+      case system:
+        add({"--ro-bind", mount.at, mount.at});
+        break;
+      case home:
+      case scratch:
+      case cover_folder:
+        add({"--tmpfs", mount.at});
+        break;
+      case cover_file:
+        add({"--ro-bind", "/dev/null", mount.at});
+        break;
+      case link:
+        add({"--symlink", mount.content, mount.at});
+        break;
+      case processes:
+        add({"--proc", mount.at});
+        break;
+      case devices:
+        add({"--dev", mount.at});
+        break;
+    }
+    return {};
+  }
+
+  [[nodiscard]] Result<pid_t> run() const { return spawn(words_, descriptors_); }
+
+ private:
+  /// Another sandbox may be at work in the same folders. Had it put a link in the way since the
+  /// plan was made, mounting by name would share whatever that link points to.
+  static Result<os::Fd> open_exactly(const Path& path) {
+    open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    os::Fd opened{
+        static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how))};
+    if (!opened) return os::system_failure("sharing " + path.string());
+    return opened;
+  }
+
+  Result<void> add_open(const char* option, Result<os::Fd> opened, const Path& at) {
+    if (!opened) return failure(opened.error());
+    add({option, std::to_string(descriptors_.size()), at});
+    descriptors_.push_back(opened->get());
+    owned_.push_back(std::move(*opened));
+    return {};
+  }
+
+  std::vector<std::string> words_;
+  std::vector<int> descriptors_;
+  std::vector<os::Fd> owned_;
+};
+
+void add_enclosure(CommandLine& line, const MountPlan& plan) {
+  line.add({init_program(), "enclose", "tcp", fmt::format("127.0.0.1:{}", proxy_port)});
+  for (const Path& link : plan.pinned_links) {
+    line.add({"pin", link});
+  }
+  line.add({"--"});
+}
+
+Result<void> add_bubblewrap(CommandLine& line, const MountPlan& plan) {
+  const auto program = find_system_program("bwrap");
+  if (!program) return failure(program.error() + ". Install the package bubblewrap");
+
+  line.add({*program, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
+            "--unshare-cgroup-try", "--uid", std::to_string(::geteuid()), "--gid",
+            std::to_string(::getegid()), "--cap-drop", "ALL", "--die-with-parent", "--new-session",
+            "--as-pid-1", "--chdir", "/"});
+  for (const Mount& mount : plan.mounts) {
+    if (auto added = line.add_mount(mount); !added) return added;
+  }
+
+  const Path init = Path{provided_folder} / "init";
+  line.add({"--ro-bind", init_program(), init, "--remount-ro", "/"});
+  for (const Mount& mount : plan.mounts) {
+    if (mount.type == Mount::Type::cover_folder) line.add({"--remount-ro", mount.at});
+  }
+  // Most of /proc/sys is guarded by ownership alone, and some of it names programs for the host.
+  if (::geteuid() == 0) line.add({"--remount-ro", "/proc"});
+  line.add({"--", init, "supervise"});
+  return {};
+}
+
+Result<Sandbox> open_planned(const MountPlan& plan) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return os::system_failure("making the sandbox's channel");
+  }
+  os::Fd ours{ends[0]};
+  os::Fd theirs{ends[1]};
+  auto output = memory_file("");
+  if (!output) return failure(output.error());
+
+  CommandLine line{{output->get(), output->get(), output->get(), theirs.get()}};
+  add_enclosure(line, plan);
+  const auto process = add_bubblewrap(line, plan).and_then([&] { return line.run(); });
+  if (!process) return failure(process.error());
+  theirs.reset();
+
+  auto enclosure = std::make_unique<BubblewrapProcess>(*process, std::move(*output));
+  return Sandbox::await(std::move(ours), std::move(enclosure), plan.home);
+}
+
+}  // namespace
+
+Result<Sandbox> open_bubblewrap(const Spec& spec) {
+  return plan_mounts(survey_host(spec)).and_then(open_planned);
+}
+
+Result<void> probe_bubblewrap() {
+  const MountPlan empty{.mounts = {{.type = Mount::Type::processes, .at = "/proc"},
+                                   {.type = Mount::Type::devices, .at = "/dev"}}};
+  return open_planned(empty).map([](const Sandbox&) {});
+}
+
+}  // namespace tipstaff::sandbox

@@ -1,0 +1,53 @@
+// What a launcher and `tipstaff-init` say to each other, over a SOCK_SEQPACKET socket.
+//
+// This file is also linked into the static `tipstaff-init`, so it needs only the standard library.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "adapters/os/fd.hpp"
+
+namespace tipstaff::sandbox {
+
+/// Where `tipstaff-init` finds its end of the channel.
+constexpr int channel_descriptor = 3;
+
+/// How `tipstaff-init enclose` exits when the host would not let it make or use namespaces.
+constexpr int namespaces_refused = 3;
+
+enum class Say : std::uint8_t {
+  // From the sandbox.
+  listener,   ///< Carries one listening socket.
+  ready,      ///< The sandbox is set up. Carries a pidfd of its first process.
+  terminal,   ///< Carries the master side of a new terminal, and its other side.
+  stopped,    ///< The command was suspended.
+  exited,     ///< Every other process is gone. The value is the command's wait status.
+  timed_out,  ///< Every other process is gone.
+
+  // To the sandbox.
+  open_terminal,
+  /// Carries standard input, output and error, and a file of NUL-terminated strings: the working
+  /// folder, the number of arguments, the arguments and the environment. The value is the time
+  /// limit in milliseconds, or zero.
+  start,
+  signal_command,
+  signal_job,  ///< For the command's process group, as a terminal would send it.
+};
+
+struct Message {
+  Say say{};
+  std::int64_t value = 0;
+  std::vector<os::Fd> descriptors;
+};
+
+/// False when the other side is gone.
+bool send_message(int channel, Say say, std::int64_t value = 0,
+                  std::span<const int> descriptors = {});
+
+/// Waits for the next message. Empty when the other side is gone.
+std::optional<Message> receive_message(int channel);
+
+}  // namespace tipstaff::sandbox

@@ -1,0 +1,22 @@
+# Also compiled into the static `tipstaff-init`.
+sandbox_channel_source = files('channel.cpp')
+
+sandbox_dep = declare_dependency(
+  link_with: static_library(
+    'sandbox',
+    sandbox_channel_source,
+    'bubblewrap.cpp',
+    'environment.cpp',
+    'mount_plan.cpp',
+    'namespaces.cpp',
+    'place.cpp',
+    'process.cpp',
+    'sandbox.cpp',
+    'survey.cpp',
+    'trust.cpp',
+    dependencies: os_dep,
+    # Small files that share their headers build several times faster as one.
+    override_options: ['unity=on', 'unity_size=32'],
+  ),
+  dependencies: os_dep,
+)

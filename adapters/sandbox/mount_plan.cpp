@@ -1,0 +1,244 @@
+#include "adapters/sandbox/mount_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <set>
+
+namespace tipstaff::sandbox {
+namespace {
+
+using Type = Mount::Type;
+using Objection = std::optional<std::string>;
+
+bool from_host(Type type) {
+  return type == Type::system || type == Type::read || type == Type::write;
+}
+
+Objection object_to_sharing(const Layout& layout, const Path& path) {
+  for (const Place& own : layout.own) {
+    if (within(path, own.real)) return "it is inside Tipstaff's own folder " + own.real.string();
+  }
+  const bool devices = within(path, "/dev") && !within(path, "/dev/shm");
+  if (devices || within(path, "/proc") || within(provided_folder, path)) {
+    return "it holds the host's processes, devices or sockets";
+  }
+  return std::nullopt;
+}
+
+Objection object_to_writing(const Layout& layout, const Path& path) {
+  for (const Place& home : layout.homes) {
+    if (within(home.real, path)) return "it would expose your home folder " + home.real.string();
+  }
+  const auto is_path = [&](const Place& folder) { return folder.real == path; };
+  if (within(path, "/sys") || std::ranges::any_of(layout.system, is_path)) {
+    return "it is a system folder";
+  }
+  return object_to_sharing(layout, path);
+}
+
+/// A link in a writable folder may have been left by an earlier command, to widen the next sandbox.
+Objection object_to_links(const Layout& layout, const Place& place) {
+  const auto writable = [&](const Path& path) {
+    const auto holds = [&](const Place& folder) { return within(path, folder.real); };
+    return holds(layout.workspace) || std::ranges::any_of(layout.write, holds);
+  };
+  for (const Link& link : place.links) {
+    if (writable(link.at) && !within(place.real, layout.workspace.real)) {
+      return fmt::format("it is reached through {}, a link that a sandbox can change",
+                         link.at.string());
+    }
+  }
+  return std::nullopt;
+}
+
+Result<void> check_layout(const Layout& layout) {
+  const Path& workspace = layout.workspace.real;
+  Objection objection = object_to_writing(layout, workspace);
+  if (layout.workspace.shape != Shape::folder) objection = "it is not a folder";
+  if (objection) {
+    return failure(fmt::format(
+        "{} cannot be the workspace: {}. Run from a project's folder, or name one with --workspace",
+        workspace.string(), *objection));
+  }
+
+  for (const auto* places : {&layout.read, &layout.write}) {
+    const bool writing = places == &layout.write;
+    for (const Place& place : *places) {
+      objection = (writing ? object_to_writing : object_to_sharing)(layout, place.real);
+      if (!objection) objection = object_to_links(layout, place);
+      if (!objection) continue;
+      return failure(fmt::format("{} cannot be shared: {}. Change `{}` in the policy's [sandbox]",
+                                 place.real.string(), *objection, writing ? "write" : "read"));
+    }
+  }
+  return {};
+}
+
+class Planner {
+ public:
+  explicit Planner(const Layout& layout) : layout_{layout} {}
+
+  MountPlan plan() {
+    for (const Place& place : layout_.system) {
+      share(Type::system, place);
+    }
+    add({.type = Type::processes, .at = "/proc"});
+    add({.type = Type::devices, .at = "/dev"});
+    add({.type = Type::scratch, .at = "/tmp"});
+    add({.type = Type::scratch, .at = "/var/tmp"});
+
+    for (const Place& place : layout_.read) {
+      share(Type::read, place);
+    }
+    for (const Place& place : layout_.write) {
+      share(Type::write, place);
+    }
+    share(Type::write, layout_.workspace);
+
+    const Path home = replace_homes();
+    protect();
+    for (const Substitute& substitute : layout_.substitutes) {
+      put(substitute);
+    }
+    recreate_links();
+    return {.mounts = in_order(),
+            .pinned_links = {pinned_links_.begin(), pinned_links_.end()},
+            .home = home};
+  }
+
+ private:
+  void add(Mount mount) {
+    const Path at = mount.at;
+    mounts_.insert_or_assign(at, std::move(mount));
+  }
+
+  /// The type of the deepest mount that holds the path. The root is an empty folder.
+  [[nodiscard]] Type backing(const Path& path) const {
+    for (const auto& [at, mount] : std::views::reverse(mounts_)) {
+      if (within(path, at)) return mount.type;
+    }
+    return Type::scratch;
+  }
+
+  void share(Type type, const Place& place) {
+    if (place.shape == Shape::missing) return;
+    links_.insert(links_.end(), place.links.begin(), place.links.end());
+    if (type == Type::system && backing(place.real) == Type::system) return;
+    add({.type = type, .at = place.real, .shape = place.shape});
+  }
+
+  void cover(const Place& place) {
+    if (place.shape == Shape::missing || !from_host(backing(place.real))) return;
+    const Type type = place.shape == Shape::folder ? Type::cover_folder : Type::cover_file;
+    add({.type = type, .at = place.real, .shape = place.shape});
+  }
+
+  /// The sandbox's home takes the real one's path, so that `~/.cargo` means the same on both sides,
+  /// unless the policy shares that very folder.
+  Path replace_homes() {
+    Path home = Path{provided_folder} / "home";
+    for (const Place& real : layout_.homes) {
+      if (mounts_.contains(real.real)) continue;
+      const bool can_mount = real.shape == Shape::folder || !from_host(backing(real.real));
+      if (&real == &layout_.homes.front() && can_mount) {
+        home = real.real;
+        links_.insert(links_.end(), real.links.begin(), real.links.end());
+      } else {
+        cover(real);
+      }
+    }
+    add({.type = Type::home, .at = home});
+    return home;
+  }
+
+  void protect() {
+    for (const Place& place : layout_.own) {
+      cover(place);
+    }
+    for (const Place& place : layout_.masked) {
+      if (!mounts_.contains(place.real)) cover(place);
+    }
+    for (const Place& place : layout_.frozen) {
+      if (place.shape != Shape::missing && backing(place.real) == Type::write) {
+        add({.type = Type::read, .at = place.real, .shape = place.shape});
+      }
+    }
+
+    for (const auto* places : {&layout_.own, &layout_.frozen}) {
+      for (const Place& place : *places) {
+        for (const Link& link : place.links) {
+          if (backing(link.at) == Type::write) pinned_links_.insert(link.at);
+        }
+      }
+    }
+  }
+
+  void put(const Substitute& substitute) {
+    const Place& place = substitute.place;
+    // Making a mount point would leave a file on the host, or fail in a read-only folder.
+    if (place.shape != Shape::file && from_host(backing(place.real))) return;
+    links_.insert(links_.end(), place.links.begin(), place.links.end());
+    add({.type = Type::file,
+         .at = place.real,
+         .content = substitute.content,
+         .shape = Shape::file});
+  }
+
+  /// So that a path works inside as it was written, such as /bin on the way to /usr/bin.
+  void recreate_links() {
+    for (const Link& link : links_) {
+      const Type type = backing(link.at);
+      if (mounts_.contains(link.at) || (type != Type::scratch && type != Type::home)) continue;
+      add({.type = Type::link, .at = link.at, .content = link.target, .shape = Shape::file});
+    }
+  }
+
+  /// The folders between a writable share and what is mounted or pinned beneath it. Renaming one
+  /// would free the protected path for something else.
+  [[nodiscard]] std::set<Path> folders_to_pin(const Path& share) const {
+    std::set<Path> folders;
+    const auto climb = [&](const Path& from) {
+      if (from == share || !within(from, share)) return;
+      for (Path folder = from.parent_path(); folder != share; folder = folder.parent_path()) {
+        folders.insert(folder);
+      }
+    };
+    std::ranges::for_each(std::views::keys(mounts_), climb);
+    std::ranges::for_each(pinned_links_, climb);
+    return folders;
+  }
+
+  /// Linux does not rename or remove a mount point, even one that another mount covers. So folders
+  /// are pinned in a first copy of their share, and a second copy goes on top, in which files move
+  /// between them as on any one file system.
+  [[nodiscard]] std::vector<Mount> in_order() const {
+    std::vector<Mount> ordered;
+    for (const auto& [at, mount] : mounts_) {
+      const auto pins = mount.type == Type::write ? folders_to_pin(at) : std::set<Path>{};
+      if (!pins.empty()) ordered.push_back(mount);
+      for (const Path& folder : std::views::reverse(pins)) {
+        ordered.push_back({.type = Type::scratch, .at = folder});
+      }
+      ordered.push_back(mount);
+    }
+    return ordered;
+  }
+
+  const Layout& layout_;
+  /// A folder sorts before what it holds.
+  std::map<Path, Mount> mounts_;
+  std::vector<Link> links_;
+  std::set<Path> pinned_links_;
+};
+
+}  // namespace
+
+Result<MountPlan> plan_mounts(const Layout& layout) {
+  return check_layout(layout).map([&] { return Planner{layout}.plan(); });
+}
+
+}  // namespace tipstaff::sandbox

@@ -1,0 +1,74 @@
+// What a sandbox sees of the host's files, as a pure function of facts about the host.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "adapters/sandbox/place.hpp"
+#include "kernel/base/result.hpp"
+
+namespace tipstaff::sandbox {
+
+/// Where a sandbox finds what Tipstaff provides.
+constexpr std::string_view provided_folder = "/run/tipstaff";
+
+/// A read-only file that a sandbox sees in place of the host's.
+struct Substitute {
+  Place place;
+  std::string content;
+};
+
+struct Layout {
+  /// Read-only, and left out where they are missing.
+  std::vector<Place> system;
+  Place workspace;
+  std::vector<Place> read;
+  std::vector<Place> write;
+  /// The user's real home folders. The sandbox's own home takes the path of the first.
+  std::vector<Place> homes;
+  /// Tipstaff's folders: invisible and immovable, whatever else is shared.
+  std::vector<Place> own;
+  /// Invisible, unless `read` or `write` names exactly them.
+  std::vector<Place> masked;
+  /// Read-only and immovable wherever they would be writable.
+  std::vector<Place> frozen;
+  std::vector<Substitute> substitutes;
+};
+
+struct Mount {
+  enum class Type : std::uint8_t {
+    system,        ///< The host's, read-only, where no sandbox can have changed the path.
+    read,          ///< The host's, read-only.
+    write,         ///< The host's.
+    home,          ///< The sandbox's own home.
+    scratch,       ///< An empty folder in memory.
+    cover_folder,  ///< An empty, read-only folder.
+    cover_file,    ///< A file that cannot be opened.
+    link,          ///< A symbolic link to `content`.
+    file,          ///< A read-only file that holds `content`.
+    processes,
+    devices,
+  };
+
+  Type type{};
+  /// What comes from the host keeps its path.
+  Path at;
+  std::string content;
+  Shape shape = Shape::folder;
+};
+
+struct MountPlan {
+  /// In order: a later mount covers an earlier one.
+  std::vector<Mount> mounts;
+  /// Symbolic links in writable folders that must not be replaced.
+  std::vector<Path> pinned_links;
+  /// The sandbox's $HOME.
+  Path home;
+};
+
+/// Fails, naming the cause and the fix, when the layout would expose what must stay outside.
+Result<MountPlan> plan_mounts(const Layout& layout);
+
+}  // namespace tipstaff::sandbox

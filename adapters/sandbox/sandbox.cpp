@@ -1,0 +1,122 @@
+#include "adapters/sandbox/sandbox.hpp"
+
+#include <poll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+#include "adapters/sandbox/process.hpp"
+
+namespace tipstaff::sandbox {
+namespace {
+
+constexpr int signal_status_base = 128;
+
+std::string describe_invocation(const Invocation& invocation) {
+  std::string text = invocation.folder.string() + '\0';
+  text += std::to_string(invocation.arguments.size()) + '\0';
+  for (const std::string& argument : invocation.arguments) {
+    text.append(argument).push_back('\0');
+  }
+  for (const auto& [name, value] : invocation.environment) {
+    text.append(name).append("=").append(value).push_back('\0');
+  }
+  return text;
+}
+
+Exit exit_from_status(int status) {
+  if (WIFEXITED(status)) return {.ending = Ending::exited, .status = WEXITSTATUS(status)};
+  return {.ending = Ending::signalled, .status = signal_status_base + WTERMSIG(status)};
+}
+
+}  // namespace
+
+Exit timed_out() {
+  return {.ending = Ending::timed_out, .status = 124};
+}
+
+Result<Sandbox> Sandbox::await(os::Fd channel, std::unique_ptr<Enclosure> enclosure, Path home) {
+  Sandbox sandbox;
+  sandbox.enclosure_ = std::move(enclosure);
+  sandbox.channel_ = std::move(channel);
+  sandbox.home_ = std::move(home);
+
+  while (auto message = receive_message(sandbox.channel_.get())) {
+    if (message->descriptors.empty()) return failure("too many files are open to make a sandbox");
+    if (message->say == Say::ready) {
+      sandbox.init_ = std::move(message->descriptors.front());
+      return sandbox;
+    }
+    sandbox.listeners_.push_back(std::move(message->descriptors.front()));
+  }
+  return failure(sandbox.enclosure_->explain_failure());
+}
+
+std::vector<int> Sandbox::listeners() const {
+  std::vector<int> descriptors;
+  descriptors.reserve(listeners_.size());
+  for (const os::Fd& listener : listeners_) {
+    descriptors.push_back(listener.get());
+  }
+  return descriptors;
+}
+
+Result<PrivateTerminal> Sandbox::open_terminal() {
+  send_message(channel_.get(), Say::open_terminal);
+  auto reply = receive_message(channel_.get());
+  if (!reply || reply->descriptors.size() != 2) return failure(enclosure_->explain_failure());
+  return PrivateTerminal{.master = std::move(reply->descriptors[0]),
+                         .slave = std::move(reply->descriptors[1])};
+}
+
+Result<void> Sandbox::start(Invocation invocation) {
+  const auto has_nul = [](const std::string& text) { return text.find('\0') != std::string::npos; };
+  if (invocation.arguments.empty() || std::ranges::any_of(invocation.arguments, has_nul)) {
+    return failure("a command needs a program, and arguments without NUL bytes");
+  }
+  invocation.environment["HOME"] = home_;
+  invocation.environment["PWD"] = invocation.folder;
+
+  const auto description = memory_file(describe_invocation(invocation));
+  if (!description) return failure(description.error());
+  const auto [input, output, error] = invocation.streams;
+  const std::array descriptors{input, output, error, description->get()};
+  if (!send_message(channel_.get(), Say::start, invocation.timeout.count(), descriptors)) {
+    return failure(enclosure_->explain_failure());
+  }
+  return {};
+}
+
+void Sandbox::signal_command(int number) {
+  send_message(channel_.get(), Say::signal_command, number);
+}
+
+void Sandbox::signal_job(int number) {
+  send_message(channel_.get(), Say::signal_job, number);
+}
+
+std::optional<Exit> Sandbox::next_change() {
+  const auto message = receive_message(channel_.get());
+  if (message && message->say == Say::stopped) return std::nullopt;
+  if (message && message->say == Say::timed_out) return timed_out();
+  if (message) return exit_from_status(static_cast<int>(message->value));
+
+  destroy();
+  return Exit{.ending = Ending::signalled,
+              .status = signal_status_base + SIGKILL,
+              .detail = "the sandbox was killed"};
+}
+
+void Sandbox::destroy() {
+  if (!init_) return;
+  // The first process of a PID namespace takes all the others with it, and ends last.
+  ::syscall(SYS_pidfd_send_signal, init_.get(), SIGKILL, nullptr, 0);
+  pollfd gone{.fd = init_.get(), .events = POLLIN};
+  TEMP_FAILURE_RETRY(::poll(&gone, 1, -1));
+  init_.reset();
+}
+
+}  // namespace tipstaff::sandbox

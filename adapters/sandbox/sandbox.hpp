@@ -1,0 +1,89 @@
+// A sandbox that is ready for a command, whichever provider made it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adapters/os/fd.hpp"
+#include "adapters/sandbox/channel.hpp"
+#include "adapters/sandbox/spec.hpp"
+#include "kernel/base/result.hpp"
+#include "schemas/terms.values.hpp"
+
+namespace tipstaff::sandbox {
+
+/// A provider's hold on the walls around `tipstaff-init`. Dropping it takes them down.
+class Enclosure {
+ public:
+  virtual ~Enclosure() = default;
+
+  /// Why `tipstaff-init` went away before it was ready.
+  virtual std::string explain_failure() = 0;
+};
+
+struct Invocation {
+  std::vector<std::string> arguments;
+  Environment environment;
+  /// The working folder, as the sandbox sees it.
+  Path folder;
+  /// Input, output and error. They are duplicated, not taken.
+  std::array<int, 3> streams{};
+  /// Zero for none.
+  Duration timeout{};
+};
+
+/// The two sides of a terminal that exists only inside a sandbox.
+struct PrivateTerminal {
+  os::Fd master;
+  os::Fd slave;
+};
+
+/// Every process in it dies when it is dropped, and when the thread that made it ends.
+class Sandbox {
+ public:
+  /// Waits until `tipstaff-init`, at the other end of `channel`, is ready.
+  static Result<Sandbox> await(os::Fd channel, std::unique_ptr<Enclosure> enclosure, Path home);
+
+  Sandbox(Sandbox&&) = default;
+  ~Sandbox() { destroy(); }
+
+  /// Sockets that listen inside the sandbox, for the gate to serve.
+  [[nodiscard]] std::vector<int> listeners() const;
+
+  /// Before `start`: makes the terminal that will control the command.
+  Result<PrivateTerminal> open_terminal();
+
+  /// Starts the one command. A program that cannot be run exits with 126 or 127, as in a shell.
+  Result<void> start(Invocation invocation);
+
+  void signal_command(int number);
+
+  /// Signals the command's whole process group, as a terminal would.
+  void signal_job(int number);
+
+  /// Readable when `next_change` would not wait.
+  [[nodiscard]] int descriptor() const { return channel_.get(); }
+
+  /// How the command ended, once nothing of it is left. Empty when it was only suspended.
+  std::optional<Exit> next_change();
+
+  /// Kills every process in the sandbox, and returns when they are gone.
+  void destroy();
+
+ private:
+  Sandbox() = default;
+
+  std::unique_ptr<Enclosure> enclosure_;
+  os::Fd channel_;
+  os::Fd init_;
+  std::vector<os::Fd> listeners_;
+  Path home_;
+};
+
+/// How a command ends when its time is up.
+Exit timed_out();
+
+}  // namespace tipstaff::sandbox

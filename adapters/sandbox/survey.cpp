@@ -1,0 +1,111 @@
+#include "adapters/sandbox/survey.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <memory>
+#include <set>
+#include <sstream>
+
+#include "adapters/os/files.hpp"
+#include "adapters/os/home.hpp"
+#include "adapters/sandbox/trust.hpp"
+
+namespace tipstaff::sandbox {
+namespace {
+
+std::vector<Place> locate_all(const std::vector<Path>& paths) {
+  std::vector<Place> places;
+  places.reserve(paths.size());
+  for (const Path& path : paths) {
+    places.push_back(locate(path));
+  }
+  return places;
+}
+
+/// $HOME, and the account's home where that differs. Service accounts name folders such as
+/// /usr/sbin that are nobody's home, and are told apart by their owner.
+std::vector<Place> real_homes() {
+  std::vector<Place> homes;
+  if (const auto home = os::user_home()) homes.push_back(locate(*home));
+
+  const passwd* account = ::getpwuid(::getuid());
+  struct stat status{};
+  if (account != nullptr && ::stat(account->pw_dir, &status) == 0 && status.st_uid == ::getuid()) {
+    Place home = locate(account->pw_dir);
+    if (homes.empty() || homes.front().real != home.real) homes.push_back(std::move(home));
+  }
+
+  std::erase_if(homes, [](const Place& home) { return home.real == "/"; });
+  return homes;
+}
+
+/// A read-only mount does not stop a connection, so sockets in shared folders are covered.
+void add_bound_sockets(std::vector<Place>& masked) {
+  std::istringstream table{os::read_file("/proc/net/unix").value_or("")};
+  std::set<std::string> paths;
+  for (std::string row; std::getline(table, row);) {
+    const auto path = row.find(" /");
+    if (path != std::string::npos && row.find(" @") > path) paths.insert(row.substr(path + 1));
+  }
+
+  for (const std::string& path : paths) {
+    std::error_code unreachable;
+    if (std::filesystem::is_socket(path, unreachable)) masked.push_back(locate(path));
+  }
+}
+
+/// Root owns /etc/shadow and the host's keys, and needs no capability to read them.
+void add_unpublished_files(const Path& folder, std::vector<Place>& masked) {
+  const auto close = [](DIR* open) { ::closedir(open); };
+  const std::unique_ptr<DIR, decltype(close)> listing{::opendir(folder.c_str())};
+  if (!listing) return;
+
+  while (const dirent* entry = ::readdir(listing.get())) {
+    const std::string_view name = entry->d_name;
+    if (entry->d_type == DT_LNK || name == "." || name == "..") continue;
+    struct stat status{};
+    if (::fstatat(::dirfd(listing.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+      continue;
+
+    const bool is_folder = S_ISDIR(status.st_mode);
+    if ((status.st_mode & S_IROTH) == 0 && (is_folder || status.st_size > 0)) {
+      masked.push_back({.real = folder / name, .shape = is_folder ? Shape::folder : Shape::file});
+    } else if (is_folder) {
+      add_unpublished_files(folder / name, masked);
+    }
+  }
+}
+
+}  // namespace
+
+Layout survey_host(const Spec& spec) {
+  Layout layout{
+      .system = locate_all({"/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
+                            "/libx32", "/nix/store", "/sys/devices/system/cpu"}),
+      .workspace = locate(spec.workspace),
+      .read = locate_all(spec.read),
+      .write = locate_all(spec.write),
+      .homes = real_homes(),
+      .frozen = locate_all(spec.frozen),
+      .substitutes = trust_files(spec.authority),
+  };
+
+  if (!spec.own.empty()) layout.own.push_back(locate(spec.own));
+  // Another daemon may live in the default place, with a Person key of its own.
+  for (const Place& home : layout.homes) {
+    layout.own.push_back(locate(home.real / ".local/state/tipstaff"));
+  }
+  for (const char* program : {"tipstaff", "tipstaffd", "tipstaff-init", "tipstaff-replay"}) {
+    layout.frozen.push_back(locate(os::program_folder() / program));
+  }
+
+  add_bound_sockets(layout.masked);
+  if (::geteuid() == 0) add_unpublished_files("/etc", layout.masked);
+  return layout;
+}
+
+}  // namespace tipstaff::sandbox

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "adapters/sandbox/channel.hpp"
+
+namespace tipstaff::init {
+
+/// Starts what a `start` message describes, in a process group of its own, which takes the
+/// foreground of `terminal` if there is one.
+pid_t start_command(const sandbox::Message& start, const os::Fd& terminal);
+
+}  // namespace tipstaff::init

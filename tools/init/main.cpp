@@ -1,0 +1,24 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <string_view>
+
+#include "tools/init/stages.hpp"
+
+void tipstaff::init::die(const std::string& doing, int status) {
+  std::fprintf(stderr, "%s: %s\n", doing.c_str(), std::strerror(errno));
+  ::_exit(status);
+}
+
+int main(int argc, char** argv) {
+  const std::span arguments{argv, static_cast<std::size_t>(argc)};
+  const std::string_view stage = argc > 1 ? arguments[1] : "";
+  if (stage == "enclose") tipstaff::init::enclose(arguments.subspan(2));
+  // It signals every process that it can see, so it must be in a PID namespace of its own.
+  if (stage == "supervise" && ::getpid() == 1) tipstaff::init::supervise();
+
+  std::fputs("tipstaff-init is started by Tipstaff itself. Use: tipstaff run -- COMMAND\n", stderr);
+  return 2;
+}

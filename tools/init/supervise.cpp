@@ -1,0 +1,149 @@
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+
+#include "adapters/sandbox/channel.hpp"
+#include "tools/init/command.hpp"
+#include "tools/init/stages.hpp"
+
+namespace tipstaff::init {
+namespace {
+
+using sandbox::channel_descriptor;
+using sandbox::Say;
+
+/// Between SIGTERM and SIGKILL at the deadline: enough for git to remove its lock files.
+constexpr std::chrono::milliseconds grace{300};
+
+/// The command runs as the same user. It must not reach into this process, which holds the channel.
+void lock_down() {
+  auto rules = std::to_array<sock_filter>({
+#include "tools/seccomp_filter.inc"
+  });
+  const sock_fprog filter{.len = rules.size(), .filter = rules.data()};
+  if (::prctl(PR_SET_DUMPABLE, 0) != 0 || ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+      ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0) {
+    die("loading the seccomp filter");
+  }
+}
+
+class Supervisor {
+ public:
+  Supervisor() {
+    sigset_t all;
+    ::sigfillset(&all);
+    ::sigprocmask(SIG_SETMASK, &all, nullptr);
+    signals_.reset(::signalfd(-1, &all, SFD_CLOEXEC));
+    timer_.reset(::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC));
+
+    const os::Fd self{static_cast<int>(::syscall(SYS_pidfd_open, ::getpid(), 0))};
+    if (!signals_ || !timer_ || !self) die("starting the sandbox's first process");
+    send_message(channel_descriptor, Say::ready, 0, std::array{self.get()});
+  }
+
+  [[noreturn]] void run() {
+    for (;;) {
+      std::array<pollfd, 3> watched{{{.fd = channel_descriptor, .events = POLLIN},
+                                     {.fd = signals_.get(), .events = POLLIN},
+                                     {.fd = timer_.get(), .events = POLLIN}}};
+      if (::poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR) die("poll");
+      if (watched[0].revents != 0) obey();
+      if (watched[1].revents != 0) reap();
+      if (watched[2].revents != 0) expire();
+    }
+  }
+
+ private:
+  void obey() {
+    const auto order = sandbox::receive_message(channel_descriptor);
+    // The launcher is gone. The kernel kills what is left when PID 1 exits.
+    if (!order) ::_exit(1);
+
+    const int number = static_cast<int>(order->value);
+    if (order->say == Say::open_terminal) open_terminal();
+    if (order->say == Say::signal_command && command_ != 0) ::kill(command_, number);
+    if (order->say == Say::signal_job && command_ != 0) ::kill(-command_, number);
+    if (order->say == Say::start && command_ == 0) {
+      command_ = start_command(*order, terminal_);
+      set_timer(std::chrono::milliseconds{order->value});
+    }
+  }
+
+  /// This process leads the session, so the command's group is not orphaned and can be suspended.
+  void open_terminal() {
+    const os::Fd master{::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)};
+    if (!master || ::unlockpt(master.get()) != 0) die("making a terminal");
+    terminal_.reset(::ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC));
+    ::setsid();
+    if (::ioctl(terminal_.get(), TIOCSCTTY, 0) != 0) die("taking the terminal");
+    send_message(channel_descriptor, Say::terminal, 0, std::array{master.get(), terminal_.get()});
+  }
+
+  void reap() {
+    signalfd_siginfo signal{};
+    if (::read(signals_.get(), &signal, sizeof signal) < 0) die("reading a signal");
+
+    int status = 0;
+    pid_t child = 0;
+    while ((child = ::waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
+      if (child != command_ || expired_) continue;
+      if (!WIFSTOPPED(status)) finish(Say::exited, status);
+      send_message(channel_descriptor, Say::stopped);
+    }
+    if (child < 0 && expired_) finish(Say::timed_out, 0);
+  }
+
+  /// The deadline is kept here too, because the launcher may be suspended.
+  void expire() {
+    if (expired_) finish(Say::timed_out, 0);
+    expired_ = true;
+    ::kill(-1, SIGTERM);
+    ::kill(-1, SIGCONT);
+    set_timer(grace);
+  }
+
+  void set_timer(std::chrono::milliseconds delay) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(delay);
+    const itimerspec once{
+        .it_value = {.tv_sec = seconds.count(),
+                     .tv_nsec = std::chrono::nanoseconds{delay - seconds}.count()}};
+    if (::timerfd_settime(timer_.get(), 0, &once, nullptr) != 0) die("setting the deadline");
+  }
+
+  [[noreturn]] static void finish(Say ending, int status) {
+    ::kill(-1, SIGKILL);
+    while (::waitpid(-1, nullptr, __WALL) > 0) {
+    }
+    send_message(channel_descriptor, ending, status);
+    ::_exit(0);
+  }
+
+  os::Fd signals_;
+  os::Fd timer_;
+  os::Fd terminal_;
+  pid_t command_ = 0;
+  bool expired_ = false;
+};
+
+}  // namespace
+
+void supervise() {
+  ::closefrom(channel_descriptor + 1);
+  lock_down();
+  Supervisor{}.run();
+}
+
+}  // namespace tipstaff::init
