@@ -7,10 +7,47 @@ cli_sources = files(
   'cli/command.cpp',
   'cli/main.cpp',
   'cli/policy_file.cpp',
+  'cli/run.cpp',
+  'cli/run_attachment.cpp',
+  'cli/run_foreground.cpp',
+  'cli/run_notices.cpp',
+  'cli/run_request.cpp',
+  'cli/run_spec.cpp',
+  'cli/run_streams.cpp',
+  'cli/run_terminal.cpp',
 )
 cli_libraries = [
   cli11_dep,
   os_dep,
   rpc_client_dep,
+  sandbox_dep,
+  threads_dep,
 ]
 executable('tipstaff', cli_sources, dependencies: cli_libraries)
+
+seccomp_filter = custom_target(
+  output: 'seccomp_filter.inc',
+  command: executable(
+    'seccomp-rules',
+    'init/seccomp_rules.cpp',
+    dependencies: dependency('libseccomp', version: '>=2.5'),
+    cpp_args: '-fno-sanitize=all',
+    link_args: '-fno-sanitize=all',
+  ),
+  capture: true,
+)
+
+# Static, so that it runs in any root file system. Sanitizers need shared libraries.
+executable(
+  'tipstaff-init',
+  'init/command.cpp',
+  'init/enclose.cpp',
+  'init/main.cpp',
+  'init/supervise.cpp',
+  sandbox_channel_source,
+  seccomp_filter,
+  include_directories: root,
+  cpp_args: '-fno-sanitize=all',
+  link_args: ['-static', '-fno-sanitize=all'],
+  override_options: ['unity=on', 'unity_size=32'],
+)

@@ -1,6 +1,16 @@
 // The subcommands, a file to each function.
 #pragma once
 
+#include <span>
+
 #include "tools/cli/command.hpp"
 
-namespace tipstaff::cli {}  // namespace tipstaff::cli
+namespace tipstaff::cli {
+
+/// How `run` exits when Tipstaff itself refuses or fails, as opposed to the command.
+constexpr int run_refused = 125;
+
+/// `typed` is the whole command line.
+void add_run(CLI::App& app, std::span<char*> typed);
+
+}  // namespace tipstaff::cli

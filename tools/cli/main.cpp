@@ -7,6 +7,15 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", TIPSTAFF_VERSION);
   app.require_subcommand(1);
 
-  CLI11_PARSE(app, argc, argv);
+  tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& ended) {
+    return ended.get_exit_code();
+  } catch (const CLI::ParseError& error) {
+    const int status = app.exit(error);
+    return status != 0 && app.got_subcommand("run") ? tipstaff::cli::run_refused : status;
+  }
   return 0;
 }

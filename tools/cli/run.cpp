@@ -1,0 +1,108 @@
+// `tipstaff run`: the launcher. schemas/exec.capnp has the steps that it takes.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "adapters/sandbox/bubblewrap.hpp"
+#include "kernel/text/time.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/run_attachment.hpp"
+#include "tools/cli/run_request.hpp"
+#include "tools/cli/run_spec.hpp"
+
+namespace tipstaff::cli {
+namespace {
+
+/// A failure means that the command never started.
+Result<Exit> run_in_sandbox(const RunPlan& plan, Attachment& attachment) {
+  auto sandbox = sandbox::open_bubblewrap(plan.spec);
+  if (!sandbox) return failure(sandbox.error());
+
+  Foreground command{*sandbox};
+  const auto started = attachment.begin(sandbox->listeners()).and_then([&] {
+    return command.start(plan.invocation);
+  });
+  if (!started) return failure(started.error());
+
+  const auto followed = attachment.follow(command);
+  Exit exit = command.finish();
+  if (!followed) exit.detail = "the command was killed: " + followed.error();
+  return exit;
+}
+
+int conclude_run(const RunRequest& request, const Exit& exit, Attachment& attachment) {
+  const auto recorded = attachment.conclude(exit);
+  if (exit.ending == Ending::timed_out) {
+    tell(fmt::format("tipstaff: timed out after {}\n",
+                     text::format_duration(request.launch.timeout)));
+  }
+  if (!exit.detail.empty()) {
+    tell(fmt::format("tipstaff: {}\n", exit.detail));
+  } else if (!recorded) {
+    tell(fmt::format("tipstaff: the command's end is not in the log: {}\n", recorded.error()));
+  }
+  return exit.status;
+}
+
+Result<int> run_launched(const RunRequest& request, rpc::Launched launched) {
+  const api::Launched& facts = launched.facts;
+  Notices notices;
+  notices.note({.action = request.launch.command, .verdict = facts.verdict});
+  if (!launched.exec) return run_refused;
+
+  Attachment attachment{request.home, std::move(*launched.exec), facts, notices};
+  const auto verdict =
+      facts.verdict.outcome == Outcome::ask ? attachment.await_verdict() : facts.verdict;
+  if (!verdict) return failure(verdict.error());
+  if (verdict->outcome != Outcome::allow) return run_refused;
+
+  auto exit = plan_run(request, facts).and_then([&](const RunPlan& plan) {
+    return run_in_sandbox(plan, attachment);
+  });
+  if (!exit) exit = Exit{.ending = Ending::refused, .status = run_refused, .detail = exit.error()};
+  return conclude_run(request, *exit, attachment);
+}
+
+Result<int> run_command(const RunOptions& options) {
+  // A caller that ignores it would have this process's children reaped unseen.
+  std::signal(SIGCHLD, SIG_DFL);
+
+  const auto request = check_streams().and_then([&] { return read_run_request(options); });
+  if (!request) return failure(request.error());
+  auto launched = launch(*request);
+  if (!launched) return failure(launched.error());
+  return run_launched(*request, std::move(*launched));
+}
+
+}  // namespace
+
+void add_run(CLI::App& app, std::span<char*> typed) {
+  auto options = std::make_shared<RunOptions>();
+  CLI::App& run = *app.add_subcommand("run", "Run a command in a sandbox, behind the gate");
+  run.add_option("--policy", options->policy, "The policy for this run")->type_name("FILE");
+  run.add_option("--agent", options->agent, "The agent to run as (default: one per workspace)")
+      ->type_name("NAME");
+  run.add_option("--workspace", options->workspace, "The writable folder (default: this one)")
+      ->type_name("DIR");
+  run.add_option("--sandbox", options->sandbox, "The kind of sandbox")->type_name("bwrap|docker");
+  run.add_option("--image", options->image, "The image for a Docker sandbox")->type_name("IMAGE");
+  run.add_option("--timeout", options->timeout, "Kill the command after this long, such as 10m")
+      ->type_name("TIME");
+  CLI::Option* command = run.add_option("command", "The command and its arguments, after --");
+  command->expected(-1)->allow_extra_args();
+  run.positionals_at_end();
+  run.footer(
+      "Exits with the command's status (128+n for a signal), 124 on the timeout, and 125 when\n"
+      "Tipstaff refuses or fails.");
+
+  const auto body = [options, typed, command, &run] {
+    // CLI11 would split an argument such as "[1,2]", so it only tells where the command begins.
+    const auto words = typed.last(std::ranges::count(run.parse_order(), command));
+    options->command.assign(words.begin(), words.end());
+    return run_command(*options);
+  };
+  on_run(run, body, run_refused);
+}
+
+}  // namespace tipstaff::cli

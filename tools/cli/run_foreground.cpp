@@ -1,0 +1,146 @@
+#include "tools/cli/run_foreground.hpp"
+
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
+
+namespace tipstaff::cli {
+namespace {
+
+/// The sandbox keeps its own deadline. This is how long the launcher waits for it to do so.
+constexpr std::chrono::seconds deadline_leeway{2};
+
+constexpr int foreground_check_ms = 100;
+
+sigset_t signal_set(std::initializer_list<int> numbers) {
+  sigset_t set;
+  ::sigemptyset(&set);
+  for (const int number : numbers) {
+    ::sigaddset(&set, number);
+  }
+  return set;
+}
+
+}  // namespace
+
+Foreground::Foreground(sandbox::Sandbox& sandbox)
+    : sandbox_{sandbox},
+      overdue_{::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC)},
+      cancelled_{::eventfd(0, EFD_CLOEXEC)},
+      ended_{::eventfd(0, EFD_CLOEXEC)} {
+  const sigset_t passed =
+      signal_set({SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT, SIGWINCH});
+  ::pthread_sigmask(SIG_BLOCK, &passed, &former_mask_);
+  signals_.reset(::signalfd(-1, &passed, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+Foreground::~Foreground() {
+  if (exit_.valid()) {
+    ::eventfd_write(cancelled_.get(), 1);
+    exit_.wait();
+  }
+  // A signal that came too late for the command must not keep its end from being recorded.
+  for (signalfd_siginfo late{}; ::read(signals_.get(), &late, sizeof late) > 0;) {
+  }
+  ::pthread_sigmask(SIG_SETMASK, &former_mask_, nullptr);
+}
+
+Result<void> Foreground::start(sandbox::Invocation invocation) {
+  if (!signals_ || !overdue_ || !cancelled_ || !ended_) return failure("too many files are open");
+
+  invocation.streams = {input_.descriptor(), STDOUT_FILENO, STDERR_FILENO};
+  if (TerminalRelay::needed()) {
+    auto inner = sandbox_.open_terminal();
+    if (!inner) return failure(inner.error());
+    terminal_.emplace(std::move(*inner)).stand_in(invocation.streams);
+  }
+
+  if (invocation.timeout > Duration::zero()) {
+    const auto limit = std::chrono::ceil<std::chrono::seconds>(invocation.timeout);
+    const itimerspec once{.it_value = {.tv_sec = (limit + deadline_leeway).count()}};
+    ::timerfd_settime(overdue_.get(), 0, &once, nullptr);
+  }
+
+  return sandbox_.start(std::move(invocation)).map([this] {
+    exit_ = std::async(std::launch::async, [this] {
+      Exit exit = attend();
+      sandbox_.destroy();
+      terminal_.reset();
+      ::eventfd_write(ended_.get(), 1);
+      return exit;
+    });
+  });
+}
+
+bool Foreground::ended() const {
+  pollfd readable{.fd = ended_.get(), .events = POLLIN};
+  return ::poll(&readable, 1, 0) > 0;
+}
+
+Exit Foreground::finish() {
+  ::eventfd_write(cancelled_.get(), 1);
+  return exit_.get();
+}
+
+Exit Foreground::attend() {
+  const auto readable = [](int descriptor) { return pollfd{.fd = descriptor, .events = POLLIN}; };
+  for (;;) {
+    const auto sides = terminal_ ? terminal_->interests() : std::array{readable(-1), readable(-1)};
+    std::array watched{readable(sandbox_.descriptor()),
+                       readable(signals_.get()),
+                       readable(overdue_.get()),
+                       readable(cancelled_.get()),
+                       input_.interest(),
+                       sides[0],
+                       sides[1]};
+    const bool waiting = terminal_ && terminal_->awaits_foreground();
+    ::poll(watched.data(), watched.size(), waiting ? foreground_check_ms : -1);
+    const auto& [change, signal, overdue, cancelled, input, user, inner] = watched;
+
+    if (signal.revents != 0) pass_signal();
+    if (input.revents != 0) input_.feed();
+    if (terminal_) terminal_->relay(user, inner);
+    if (terminal_ && waiting) terminal_->claim();
+
+    if (change.revents != 0) {
+      if (auto exit = sandbox_.next_change()) return *exit;
+      suspend();
+    } else if (overdue.revents != 0) {
+      return sandbox::timed_out();
+    }
+    if (cancelled.revents != 0) return {.ending = Ending::signalled, .status = 128 + SIGKILL};
+  }
+}
+
+void Foreground::pass_signal() {
+  signalfd_siginfo signal{};
+  if (::read(signals_.get(), &signal, sizeof signal) <= 0) return;
+
+  const int number = static_cast<int>(signal.ssi_signo);
+  if (number == SIGWINCH || number == SIGCONT) {
+    if (terminal_) terminal_->claim();
+  } else if (number == SIGTERM || number == SIGUSR1 || number == SIGUSR2) {
+    sandbox_.signal_command(number);
+  } else {
+    suspend_asked_ = number == SIGTSTP;
+    sandbox_.signal_job(number);
+  }
+}
+
+/// Stops as the command did, so that the user's shell gets the terminal back, until it says `fg`.
+void Foreground::suspend() {
+  if (!std::exchange(suspend_asked_, false) && !terminal_) return;
+
+  // Only the user's own Ctrl-Z stops the rest of this process's job, such as a calling script.
+  const bool whole_job = terminal_ && terminal_->suspend_typed();
+  if (terminal_) terminal_->release();
+  ::kill(whole_job ? 0 : ::getpid(), SIGTSTP);
+  const sigset_t stop = signal_set({SIGTSTP});
+  ::pthread_sigmask(SIG_UNBLOCK, &stop, nullptr);
+  ::pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+
+  if (terminal_) terminal_->claim();
+  sandbox_.signal_job(SIGCONT);
+}
+
+}  // namespace tipstaff::cli

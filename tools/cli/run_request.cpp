@@ -1,0 +1,94 @@
+#include "tools/cli/run_request.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <cstdlib>
+
+#include "adapters/sandbox/place.hpp"
+#include "kernel/base/sha256.hpp"
+#include "kernel/text/time.hpp"
+#include "tools/cli/policy_file.hpp"
+
+namespace tipstaff::cli {
+namespace {
+
+/// The folder's name for people to recognise, and a hash of its path to tell namesakes apart.
+AgentName agent_of_workspace(const std::filesystem::path& workspace) {
+  constexpr std::size_t longest_stem = 40;
+  constexpr std::size_t hash_digits = 12;
+
+  std::string stem;
+  for (const char letter : workspace.filename().string().substr(0, longest_stem)) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
+      stem += letter;
+    } else if (!stem.empty() && stem.back() != '-') {
+      stem += '-';
+    }
+  }
+  if (!stem.empty() && stem.back() != '-') stem += '-';
+  return {stem + hex(sha256(workspace.native())).substr(0, hash_digits)};
+}
+
+Result<void> check_run_options(const RunOptions& options) {
+  if (options.command.empty()) return failure("name a command: tipstaff run -- COMMAND");
+  if (options.sandbox == "docker" || options.image) {
+    return failure("Docker sandboxes are not available yet. Leave out --sandbox and --image");
+  }
+  if (options.sandbox != "bwrap") {
+    return failure(fmt::format("--sandbox is bwrap or docker, not '{}'", options.sandbox));
+  }
+  if (std::getenv("TIPSTAFF_TOKEN") != nullptr &&
+      (options.policy || options.agent || options.workspace)) {
+    return failure(
+        "only a person chooses --policy, --agent or --workspace. With $TIPSTAFF_TOKEN set, a "
+        "command runs as that agent, under its recorded policy");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<RunRequest> read_run_request(const RunOptions& options) {
+  if (auto checked = check_run_options(options); !checked) return failure(checked.error());
+  const auto home = os::find_home();
+  if (!home) return failure(home.error());
+
+  const auto workspace =
+      sandbox::locate(std::filesystem::absolute(options.workspace.value_or(".")));
+  if (workspace.shape != sandbox::Shape::folder) {
+    return failure(fmt::format("the workspace {} is not a folder", workspace.real.string()));
+  }
+  RunRequest request{
+      .home = *home,
+      .agent = options.agent ? AgentName{*options.agent} : agent_of_workspace(workspace.real),
+      .launch = {.command = {.arguments = options.command, .workspace = workspace.real}}};
+
+  if (options.timeout) {
+    const auto timeout = text::parse_duration(*options.timeout);
+    if (!timeout) return failure("--timeout: " + timeout.error());
+    request.launch.timeout = *timeout;
+  }
+  if (options.policy) {
+    auto policy = load_policy(*options.policy);
+    if (!policy) return failure(policy.error());
+    request.policy = std::move(*policy);
+    request.policy_as_named = std::filesystem::absolute(*options.policy);
+  }
+  return request;
+}
+
+Result<rpc::Launched> launch(const RunRequest& request) {
+  auto launched = rpc::log_in(request.home).and_then([&](const rpc::Login& login) {
+    if (login.identity().role == api::Role::person) {
+      return login.person().and_then([&](rpc::Person person) {
+        return person.launch(request.agent, request.policy, request.launch);
+      });
+    }
+    return login.agent().and_then([&](rpc::Agent agent) { return agent.launch(request.launch); });
+  });
+  if (!launched) return failure(launched.error());
+  return std::move(*launched);
+}
+
+}  // namespace tipstaff::cli

@@ -1,0 +1,38 @@
+// From `run`'s command line to a launch that the daemon has recorded.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adapters/rpc/client.hpp"
+
+namespace tipstaff::cli {
+
+/// As typed.
+struct RunOptions {
+  std::optional<std::string> policy;
+  std::optional<std::string> agent;
+  std::optional<std::string> workspace;
+  std::string sandbox = "bwrap";
+  std::optional<std::string> image;
+  std::optional<std::string> timeout;
+  std::vector<std::string> command;
+};
+
+/// Checked, before any daemon is started for it.
+struct RunRequest {
+  os::Home home;
+  /// Unused under an agent's token.
+  AgentName agent;
+  std::optional<PolicySource> policy;
+  /// The path as typed, which may lead through links that must stay as they are.
+  std::filesystem::path policy_as_named;
+  api::Launch launch;
+};
+
+Result<RunRequest> read_run_request(const RunOptions& options);
+
+Result<rpc::Launched> launch(const RunRequest& request);
+
+}  // namespace tipstaff::cli

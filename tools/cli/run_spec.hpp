@@ -1,0 +1,17 @@
+// The sandbox and the invocation that a recorded launch calls for.
+#pragma once
+
+#include "adapters/sandbox/sandbox.hpp"
+#include "tools/cli/run_request.hpp"
+
+namespace tipstaff::cli {
+
+struct RunPlan {
+  sandbox::Spec spec;
+  sandbox::Invocation invocation;
+};
+
+/// Goes by the policy that the daemon holds to be in force.
+Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launched);
+
+}  // namespace tipstaff::cli
