@@ -30,5 +30,16 @@ test(
     dependencies: [test_dep, sandbox_dep],
     override_options: test_options + ['unity=on', 'unity_size=32'],
   ),
+kernel_tests = files(
+  'kernel/action_test.cpp',
+  'kernel/address_test.cpp',
+  'kernel/egress_test.cpp',
+  'kernel/policy_test.cpp',
+  'kernel/request_test.cpp',
+  'kernel/text_test.cpp',
+)
+test(
+  'kernel',
+  executable('kernel-tests', kernel_tests, dependencies: test_dep, override_options: test_options),
   workdir: test_root,
 )

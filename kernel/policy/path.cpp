@@ -8,6 +8,7 @@
 
 #include "kernel/text/ascii.hpp"
 #include "kernel/text/printable.hpp"
+#include "kernel/text/utf8.hpp"
 
 namespace tipstaff::policy {
 namespace {
@@ -35,6 +36,16 @@ std::string decode_once(std::string_view text) {
     text.remove_prefix(byte ? 3 : 1);
   }
   return decoded;
+}
+
+/// Unicode normalisation turns a full-width form, U+FF01 to U+FF5E, into its ASCII twin.
+bool narrow_ending(std::string& bytes) {
+  if (bytes.size() < 3) return false;
+
+  const auto last = text::first_character(std::string_view{bytes}.substr(bytes.size() - 3));
+  if (!last || last->code < 0xFF01 || last->code > 0xFF5E) return false;
+  bytes.replace(bytes.size() - 3, 3, 1, static_cast<char>(last->code - 0xFF01 + '!'));
+  return true;
 }
 
 /// Replaces an escape that ends `text` by its byte: %2e, IIS's %u002e, or overlong UTF-8.
@@ -65,7 +76,7 @@ std::string decode_fully(std::string_view text) {
   std::string decoded;
   for (const char c : text) {
     decoded += c;
-    while (decode_ending(decoded)) {
+    while (decode_ending(decoded) || narrow_ending(decoded)) {
     }
 
     // URL parsers drop tabs and line breaks.

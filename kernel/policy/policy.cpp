@@ -27,7 +27,7 @@ void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
 
   top.table("sandbox", [&](text::Table& table) { policy.sandbox = read_sandbox(table); });
 
-  const std::size_t count = policy.network->rules.size() + policy.tools->entries.size();
+  const std::size_t count = policy.network->rules.rules().size() + policy.tools->entries.size();
   if (count > limits.policy_rules) {
     top.refuse("network",
                fmt::format("{} rules are over the limit of {}", count, limits.policy_rules));

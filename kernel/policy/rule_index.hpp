@@ -37,7 +37,7 @@ class RuleIndex {
   /// ones may be left out.
   [[nodiscard]] Matches match(const Connection& connection) const;
 
-  [[nodiscard]] std::size_t size() const { return rules_.size(); }
+  [[nodiscard]] const std::vector<NetworkRule>& rules() const { return rules_; }
 
  private:
   using Id = std::uint32_t;
