@@ -6,6 +6,7 @@ cli11_dep = dependency('CLI11', include_type: 'system')
 cli_sources = files(
   'cli/command.cpp',
   'cli/main.cpp',
+  'cli/policy.cpp',
   'cli/policy_file.cpp',
   'cli/run.cpp',
   'cli/run_attachment.cpp',

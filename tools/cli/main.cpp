@@ -17,5 +17,8 @@ int main(int argc, char** argv) {
     const int status = app.exit(error);
     return status != 0 && app.got_subcommand("run") ? tipstaff::cli::run_refused : status;
   }
+  tipstaff::cli::add_policy_commands(app);
+
+  CLI11_PARSE(app, argc, argv);
   return 0;
 }
