@@ -22,6 +22,13 @@ if get_option('optimization') not in ['0', 'g']
     language: 'cpp',
   )
 endif
+if get_option('unity') != 'off'
+  # Unity files include sources by absolute path, which __FILE__ would put into the programs.
+  add_project_arguments(
+    '-fmacro-prefix-map=@0@/='.format(meson.project_source_root()),
+    language: 'cpp',
+  )
+endif
 
 # Every include is written from the repository's root; generated headers mirror it in the build.
 root = include_directories('.')
@@ -36,7 +43,6 @@ crypto_dep = dependency('libcrypto', version: '>=3.0')
 ssl_dep = dependency('libssl', version: '>=3.0')
 boost_dep = dependency('boost', version: '>=1.81', include_type: 'system')
 boost_json_dep = [boost_dep, cxx.find_library('boost_json')]
-boost_url_dep = [boost_dep, cxx.find_library('boost_url')]
 
 subdir('schemas')
 subdir('kernel')
