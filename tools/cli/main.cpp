@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", TIPSTAFF_VERSION);
   app.require_subcommand(1);
 
+  tipstaff::cli::add_policy_commands(app);
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
 
   try {
@@ -17,8 +18,5 @@ int main(int argc, char** argv) {
     const int status = app.exit(error);
     return status != 0 && app.got_subcommand("run") ? tipstaff::cli::run_refused : status;
   }
-  tipstaff::cli::add_policy_commands(app);
-
-  CLI11_PARSE(app, argc, argv);
   return 0;
 }

@@ -45,7 +45,7 @@ install_packages() {
   else
     say "installing with sudo apt-get: ${missing[*]%% *}"
     apt=(sudo "${apt[@]}")
-    if ! sudo true </dev/null; then
+    if ! command -v sudo >/dev/null || ! sudo true </dev/null; then
       explain_install "only root can install them, and sudo is missing or refused" "${missing[@]}"
       return 1
     fi
