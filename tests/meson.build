@@ -30,6 +30,9 @@ test(
     dependencies: [test_dep, sandbox_dep],
     override_options: test_options + ['unity=on', 'unity_size=32'],
   ),
+  workdir: test_root,
+)
+
 kernel_tests = files(
   'kernel/action_test.cpp',
   'kernel/address_test.cpp',
