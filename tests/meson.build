@@ -46,3 +46,5 @@ test(
   executable('kernel-tests', kernel_tests, dependencies: test_dep, override_options: test_options),
   workdir: test_root,
 )
+subdir('store')
+subdir('replay')

@@ -8,6 +8,7 @@ cli_sources = files(
   'cli/main.cpp',
   'cli/policy.cpp',
   'cli/policy_file.cpp',
+  'cli/replay.cpp',
   'cli/run.cpp',
   'cli/run_attachment.cpp',
   'cli/run_foreground.cpp',
@@ -51,4 +52,13 @@ executable(
   cpp_args: '-fno-sanitize=all',
   link_args: ['-static', '-fno-sanitize=all'],
   override_options: ['unity=on', 'unity_size=32'],
+)
+
+executable(
+  'tipstaff-replay',
+  'cli/command.cpp',
+  'replay/console.cpp',
+  'replay/main.cpp',
+  'replay/verify.cpp',
+  dependencies: [cli11_dep, replay_dep],
 )

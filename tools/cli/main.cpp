@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
 
   tipstaff::cli::add_policy_commands(app);
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
+  tipstaff::cli::add_replay(app);
 
   try {
     app.parse(argc, argv);

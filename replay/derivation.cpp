@@ -1,0 +1,100 @@
+#include "replay/derivation.hpp"
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <utility>
+
+#include "adapters/store/encoding.hpp"
+#include "replay/inputs.hpp"
+
+namespace tipstaff::replay {
+namespace {
+
+/// These can loosen something, and only another actor may send them.
+bool needs_cause(const Input& input) {
+  return is<gate::Answered>(input) || is<gate::Lapse>(input) || is<approval::Open>(input) ||
+         is<approval::Spend>(input) || is<hold::Settle>(input) || is<exec::Open>(input) ||
+         is<exec::Settle>(input);
+}
+
+Result<Transition> step_again(const World& world, const Record& record) {
+  try {
+    return step(world, record.stream, record.input, record.time);
+  } catch (const std::exception& fault) {
+    return failure(fault.what());
+  }
+}
+
+}  // namespace
+
+Derivation::Derivation(History start)
+    : history_{std::move(start)}, seq_{history_.seq}, time_{history_.time} {}
+
+const History* Derivation::history() const {
+  return findings_.disorder || findings_.unreadable_from ? nullptr : &history_;
+}
+
+void Derivation::take(std::string_view bytes, const Result<Record>& decoded) {
+  ++seq_;
+  if (findings_.disorder) return;
+
+  if (const auto sound = check(bytes, decoded); !sound) {
+    findings_.disorder = {
+        .first = seq_, .last = seq_, .message = fmt::format("record {} {}", seq_, sound.error())};
+  }
+}
+
+Result<void> Derivation::check(std::string_view bytes, const Result<Record>& decoded) {
+  const Result<store::Envelope> envelope =
+      decoded ? store::Envelope{decoded->seq, decoded->time, decoded->rules}
+              : store::decode_envelope(bytes);
+  if (!envelope) return failure("cannot be decoded: " + envelope.error());
+  if (envelope->seq != seq_) return failure(fmt::format("is numbered {}", envelope->seq));
+  if (envelope->time < std::exchange(time_, envelope->time)) {
+    return failure("is earlier than the one before it");
+  }
+
+  if (!decoded && !findings_.unreadable_from) findings_.unreadable_from = seq_;
+  if (findings_.unreadable_from) return {};
+
+  if (auto caused = check_cause(*decoded); !caused) return caused;
+  derive(*decoded);
+  try {
+    absorb(history_, *decoded);
+  } catch (const std::exception& fault) {
+    return failure(fmt::format("has events that do not fit the state before it: {}", fault.what()));
+  }
+  return {};
+}
+
+Result<void> Derivation::check_cause(const Record& record) const {
+  if (!record.cause) {
+    if (needs_cause(record.input)) return failure("has an input that no actor sent");
+    return {};
+  }
+
+  const auto sent = history_.undelivered.find({record.cause->seq, record.cause->slot});
+  if (sent == history_.undelivered.end()) {
+    return failure(
+        fmt::format("takes a message that record {} did not send, or that was taken before",
+                    record.cause->seq));
+  }
+  if (sent->second.to != record.stream || sent->second.input != record.input) {
+    return failure(fmt::format("takes another message than record {} sent", record.cause->seq));
+  }
+  return {};
+}
+
+void Derivation::derive(const Record& record) {
+  const bool same_rules = record.rules == rules_version;
+  ++(same_rules ? findings_.derived : findings_.under_other_rules);
+
+  Result<Transition> derived = step_again(history_.world, record);
+  if (derived && *derived == record.result) return;
+
+  Differences& found = same_rules ? findings_.divergences : findings_.differences;
+  if (++found.count <= Differences::listed) found.first.push_back({record, std::move(derived)});
+}
+
+}  // namespace tipstaff::replay

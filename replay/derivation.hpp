@@ -1,0 +1,67 @@
+// Checks what records mean: their order, their causes, and that the kernel gives their results.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "adapters/store/audit.hpp"
+#include "kernel/machine/history.hpp"
+
+namespace tipstaff::replay {
+
+/// A record whose result today's kernel does not give.
+struct Difference {
+  Record recorded;
+  /// Or why the kernel could not take the step.
+  Result<Transition> derived;
+};
+
+struct Differences {
+  /// Only this many are kept, so that memory does not grow with the log.
+  static constexpr std::size_t listed = 100;
+
+  std::uint64_t count = 0;
+  std::vector<Difference> first;
+};
+
+struct Findings {
+  /// The first record that no daemon can have written, whatever its rules.
+  std::optional<store::Damage> disorder;
+  /// Under today's rules, where there must be none.
+  Differences divergences;
+  /// Under other rules, where they are to be expected.
+  Differences differences;
+  std::uint64_t derived = 0;
+  std::uint64_t under_other_rules = 0;
+  /// The first record of a newer schema. The state is unknown from there on.
+  std::optional<std::uint64_t> unreadable_from;
+};
+
+/// Follows the recorded events rather than the derived ones, so one difference causes no others.
+class Derivation {
+ public:
+  explicit Derivation(History start = {});
+
+  /// Takes the next record's bytes, with what `store::decode` made of them.
+  void take(std::string_view bytes, const Result<Record>& decoded);
+
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+
+  /// Null once a finding has made the state unknowable.
+  [[nodiscard]] const History* history() const;
+
+ private:
+  Result<void> check(std::string_view bytes, const Result<Record>& decoded);
+  [[nodiscard]] Result<void> check_cause(const Record& record) const;
+  void derive(const Record& record);
+
+  History history_;
+  std::uint64_t seq_;
+  Instant time_;
+  Findings findings_;
+};
+
+}  // namespace tipstaff::replay

@@ -1,0 +1,53 @@
+// Whether a log is whole, and whether the kernel gives every result in it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kernel/merkle/checkpoint.hpp"
+#include "replay/derivation.hpp"
+
+namespace tipstaff::replay {
+
+/// The numbers are the exit statuses. 1 is for a log that could not be checked.
+enum class Integrity : std::uint8_t { intact = 0, tampered = 2, truncated = 3, diverged = 4 };
+
+std::string_view name_of(Integrity integrity);
+
+/// Hears how many records are done, of how many.
+using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
+
+struct VerifyOptions {
+  /// The key that the log must have. Otherwise the one in its folder is believed.
+  std::optional<merkle::PublicKey> key;
+  /// A checkpoint that was kept elsewhere.
+  std::optional<std::string> checkpoint;
+  Progress progress;
+};
+
+struct Verification {
+  std::optional<merkle::PublicKey> key;
+  /// Over the records that were read.
+  merkle::Head head;
+  /// The last record under a signature.
+  std::uint64_t sealed = 0;
+  std::uint64_t checkpoints = 0;
+  std::optional<store::Damage> damage;
+  Findings findings;
+
+  [[nodiscard]] Integrity integrity() const;
+};
+
+/// Fails only when there is no log to check, or no access to it. Damage is a result.
+Result<Verification> verify(const std::filesystem::path& folder, const VerifyOptions& options = {});
+Result<Verification> verify(const store::Reader& log, const VerifyOptions& options = {});
+
+/// Lines for a terminal, the first of which is the conclusion.
+std::string to_text(const Verification& verification);
+std::string to_json(const Verification& verification);
+
+}  // namespace tipstaff::replay
