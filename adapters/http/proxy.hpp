@@ -2,7 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <vector>
 
 #include "actors/ports/egress.hpp"
 #include "actors/runtime.hpp"
@@ -11,10 +13,19 @@
 
 namespace tipstaff::http {
 
+class Filter;
+struct Passage;
+
+/// Returns null for traffic that the filter has no interest in, which then costs nothing. It is
+/// called before the verdict, and must have no effect. See filter.hpp.
+using FilterMaker = std::function<std::unique_ptr<Filter>(const Passage&)>;
+
 struct ProxyOptions {
   /// The folder for the local CA, which is made on first use.
   std::filesystem::path keys;
   Limits limits;
+  /// From the nearest to the client to the nearest to the origin.
+  std::vector<FilterMaker> filters;
 };
 
 /// It enforces the gate's verdicts and decides nothing. Destroy it before the runtime and the loop,

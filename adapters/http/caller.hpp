@@ -1,0 +1,60 @@
+// On whose behalf the proxy acts.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "adapters/http/inspection.hpp"
+#include "adapters/http/proxy.hpp"
+#include "adapters/net/resolver.hpp"
+#include "adapters/net/wait.hpp"
+
+namespace tipstaff::http {
+
+/// What all of a proxy's connections share.
+struct Services {
+  io::Loop& loop;
+  actors::Runtime& runtime;
+  ProxyOptions options;
+  Inspection inspection;
+  /// Where the daemon itself listens on loopback.
+  std::vector<std::uint16_t> own_ports;
+};
+
+/// One session of one agent. It is known from the socket that a connection came in on, never from
+/// anything that the client says. It must outlive its connections.
+class Caller {
+ public:
+  Caller(Services& services, const AgentName& agent, SessionId session);
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+  ~Caller() = default;
+
+  [[nodiscard]] Services& services() const { return *services_; }
+  [[nodiscard]] const Stream& gate() const { return gate_; }
+  [[nodiscard]] const SessionId& session() const { return session_; }
+  [[nodiscard]] io::Resolver& resolver() { return resolver_; }
+
+  /// For how to carry what the gate allows. Null when the gate would refuse everything.
+  [[nodiscard]] std::shared_ptr<const policy::Policy> policy() const;
+
+  /// Rises whenever the session's taint or policy changes, it closes, or the store fails. Nothing
+  /// that was allowed or vetted in one epoch holds in the next.
+  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+
+  /// Until the epoch rises, or somebody calls `announce`.
+  [[nodiscard]] io::Signal::Wait change() { return changed_->wait(); }
+  void announce();
+
+ private:
+  Services* services_;
+  Stream gate_;
+  SessionId session_;
+  io::Resolver resolver_;
+  std::uint64_t epoch_ = 0;
+  std::shared_ptr<io::Signal> changed_ = std::make_shared<io::Signal>();
+  actors::Subscription notices_;
+};
+
+}  // namespace tipstaff::http

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "adapters/http/filter.hpp"
+
+namespace tipstaff::http {
+
+enum class Direction : std::uint8_t { outward, inward };
+
+/// The filters of one exchange, in order. The first objection ends a pass.
+class Pipeline {
+ public:
+  Pipeline(std::span<const FilterMaker> makers, const Passage& passage);
+
+  [[nodiscard]] bool empty() const { return filters_.empty(); }
+
+  void before_verdict(const RequestHead& head, gate::Judge& plea);
+  io::Task<Objection> pass(RequestHead& head);
+  io::Task<Objection> pass(ResponseHead& head);
+  io::Task<Objection> pass(Piece& piece, Direction direction);
+
+ private:
+  template <class Part>
+  io::Task<Objection> through(io::Task<Objection> (Filter::*hook)(Part&), Part& part,
+                              Direction direction);
+
+  Passage passage_;
+  std::vector<std::unique_ptr<Filter>> filters_;
+};
+
+}  // namespace tipstaff::http
