@@ -14,3 +14,5 @@ actors_dep = declare_dependency(
   ),
   dependencies: [kernel_dep, spdlog_dep],
 )
+
+subdir('capabilities')

@@ -161,7 +161,7 @@ struct News {
 # What a person holds.
 
 interface Person {
-  auditor @0 () -> (auditor :Auditor);
+  auditor @0 () -> (refusal :T.Refusal, auditor :Auditor);
 
   launch @1 (agent :Text, policy :T.PolicySource, launch :Launch)
       -> (refusal :T.Refusal, exec :Exec, launched :Launched);
@@ -177,7 +177,7 @@ interface Person {
   # Here and below, `approval` is an id, or four or more characters that begin only one.
 
   decide @4 (approval :Text, answer :Answer) -> (refusal :T.Refusal, decided :Pending);
-  # The first answer stands: a later one is refused.
+  # A denial is final. An approval can be taken back, by a denial, until it is spent.
 
   applyPolicy @5 (agent :Text, policy :T.PolicySource) -> (refusal :T.Refusal);
   # Sets the agent's default, and creates the agent if it is new. It can be repeated.

@@ -26,6 +26,10 @@ inline tl::unexpected<Refusal> refused(Refusal refusal) {
   return tl::unexpected<Refusal>{std::move(refusal)};
 }
 
+inline std::string message_of(const Refusal& refusal) {
+  return refusal.message;
+}
+
 inline tl::unexpected<std::string> failure(const Refusal& refusal) {
   return failure(refusal.message);
 }

@@ -11,3 +11,19 @@ rpc_client_dep = declare_dependency(
   ),
   dependencies: [api_schema_dep, os_dep],
 )
+
+rpc_server_dep = declare_dependency(
+  link_with: static_library(
+    'rpc-server',
+    'connection.cpp',
+    'export_agent.cpp',
+    'export_exec.cpp',
+    'export_person.cpp',
+    'relay.cpp',
+    'server.cpp',
+    dependencies: [rpc_client_dep, capabilities_dep, spdlog_dep],
+    # These files are small and include the same headers.
+    override_options: ['unity=on', 'unity_size=32'],
+  ),
+  dependencies: [rpc_client_dep, capabilities_dep, spdlog_dep, threads_dep],
+)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "actors/capabilities/bearer.hpp"
+#include "actors/capabilities/news.hpp"
+#include "actors/capabilities/renewal.hpp"
+
+namespace tipstaff::capabilities {
+
+/// A launcher's hold on one exec. schemas/api.capnp specifies it.
+class Exec {
+ public:
+  Exec(const Bearer& bearer, AgentName agent, AttemptId id, SessionId session, Command command);
+  Exec(const Exec&) = delete;
+  Exec& operator=(const Exec&) = delete;
+  ~Exec();
+
+  /// Takes up an exec that an earlier capability launched.
+  void attach(Then<void> then);
+
+  /// It owns the descriptors from here on, even when it refuses.
+  void serve(std::vector<int> listeners, const Then<void>& then);
+  void start(Then<void> then);
+  void end(Exit exit, Then<void> then);
+  void clean(Then<void> then);
+
+  /// A call that is still waiting gets no news.
+  void hear(Then<std::vector<api::News>> then);
+
+ private:
+  [[nodiscard]] Stream stream() const { return exec_stream(agent_, id_); }
+  void see(const Record& record);
+
+  Bearer bearer_;
+  AgentName agent_;
+  AttemptId id_;
+  SessionId session_;
+  Renewal renewal_;
+
+  NewsDesk desk_;
+  Then<std::vector<api::News>> hearer_;
+  actors::Subscription following_;
+  std::vector<actors::Subscription> served_;
+};
+
+}  // namespace tipstaff::capabilities

@@ -1,0 +1,102 @@
+#include "actors/capabilities/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "actors/capabilities/token.hpp"
+
+namespace tipstaff::capabilities {
+namespace {
+
+constexpr Duration longest_timeout = std::chrono::days{366};
+
+Answer<void> check_launch(const api::Launch& request, const Limits& limits) {
+  if (request.command.arguments.empty()) return refused(RefusalCode::invalid, "no command given");
+  if (request.timeout < Duration{} || request.timeout > longest_timeout) {
+    return refused(RefusalCode::invalid, "a timeout must be between zero and a year");
+  }
+
+  std::size_t size = request.command.workspace.size();
+  for (const std::string& argument : request.command.arguments) {
+    size += argument.size() + 1;
+  }
+  if (size <= limits.tool_arguments) return {};
+  return refused(RefusalCode::over_limit,
+                 fmt::format("the command is longer than {} bytes (limits.tool_arguments)",
+                             limits.tool_arguments));
+}
+
+std::vector<std::string> policy_files(const gate::Gate& gate) {
+  std::set<std::string> paths;
+  for (const auto& [digest, recorded] : gate.policies) {
+    paths.insert(recorded.source.path);
+    for (const Authority& authority : recorded.source.authorities) {
+      paths.insert(authority.path);
+    }
+  }
+  paths.erase("");
+  return {paths.begin(), paths.end()};
+}
+
+/// Adds what the launcher needs for building the sandbox.
+Answer<Launched> brief_launcher(const Services& services, Launched launched) {
+  api::Launched& facts = launched.facts;
+  const gate::Gate* gate = find_gate(services.runtime.world(), facts.agent);
+  const auto* session = gate == nullptr ? nullptr : gate::find_session(*gate, facts.session);
+  const auto policy = session == nullptr ? nullptr : gate::policy_of(*gate, *session);
+  if (!policy) return refused(RefusalCode::conflict, "the session closed before it could be used");
+
+  facts.policy = policy->source;
+  facts.protected_paths = policy_files(*gate);
+  facts.authority = services.egress.authority();
+  return launched;
+}
+
+}  // namespace
+
+void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
+                 Then<Launched> then) {
+  Services& services = bearer.services();
+  if (const auto valid = check_launch(request, services.limits); !valid) {
+    return then(refused(valid.error()));
+  }
+
+  const Token token = mint_token();
+  Launched launched{.facts = {.agent = terms.agent,
+                              .exec = {actors::fresh_id()},
+                              .session = {actors::fresh_id()},
+                              .token = token.text}};
+  const api::Launched& facts = launched.facts;
+
+  // It exists before the launch is submitted, so that it misses no news.
+  launched.exec = share<Exec>(services, Bearer{services, token.hash}, facts.agent, facts.exec,
+                              facts.session, request.command);
+
+  const gate::OpenSession session{.id = facts.session,
+                                  .by = terms.by,
+                                  .policy = terms.policy,
+                                  .question_limit = services.limits.pending_questions};
+  const gate::Launch input{.exec = facts.exec,
+                           .session = session,
+                           .command = std::move(request.command),
+                           .timeout = request.timeout};
+  std::vector<Message> inputs = std::move(terms.first);
+  inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));
+  inputs.push_back({gate_stream(facts.agent), gate::Input{input}});
+
+  const auto conclude = [bearer, launched, then = std::move(then)](Answer<Reply> reply) mutable {
+    if (!reply) return then(refused(reply.error()));
+
+    api::Launched& judged = launched.facts;
+    judged.verdict = std::get<Verdict>(*reply);
+    if (judged.verdict.outcome == Outcome::deny) {
+      return then(
+          Launched{{.agent = judged.agent, .exec = judged.exec, .verdict = judged.verdict}});
+    }
+    bearer.show(then, [&](const World&) { return brief_launcher(bearer.services(), launched); });
+  };
+  bearer.submit(std::move(inputs), conclude);
+}
+
+}  // namespace tipstaff::capabilities

@@ -1,0 +1,58 @@
+#include "actors/capabilities/person.hpp"
+
+namespace tipstaff::capabilities {
+
+std::shared_ptr<Auditor> Person::auditor() const {
+  return share<Auditor>(bearer_.services(), bearer_);
+}
+
+void Person::launch(const AgentName& agent, const std::optional<PolicySource>& policy,
+                    api::Launch request, Then<Launched> then) {
+  auto terms = prepare(agent, policy);
+  if (!terms) return then(refused(terms.error()));
+  launch_exec(bearer_, std::move(*terms), std::move(request), std::move(then));
+}
+
+void Person::apply_policy(const AgentName& agent, const PolicySource& policy, Then<void> then) {
+  auto terms = prepare(agent, policy);
+  if (!terms) return then(refused(terms.error()));
+
+  const gate::ApplyPolicy apply{policy::digest_of(policy)};
+  terms->first.push_back({gate_stream(agent), gate::Input{apply}});
+  bearer_.submit(std::move(terms->first), on_reply(std::move(then)));
+}
+
+void Person::stop(const Then<void>& then) {
+  then({});
+  bearer_.services().stop();
+}
+
+// Inputs that are submitted together cannot wait for each other's replies, so whatever could be
+// refused is tried here first.
+Answer<LaunchTerms> Person::prepare(const AgentName& agent,
+                                    const std::optional<PolicySource>& policy) const {
+  if (const auto allowed = bearer_.check(); !allowed) return refused(allowed.error());
+  const World& world = bearer_.world();
+  LaunchTerms terms{.agent = agent, .by = Principal::person};
+
+  if (!world.registry.agents.contains(agent)) {
+    const Input add = registry::Input{registry::AddAgent{.name = agent, .may_exist = true}};
+    const Transition trial = step(world, registry_stream(), add, bearer_.runtime().loop().now());
+    if (const auto* refusal = std::get_if<Refusal>(&trial.reply)) return refused(*refusal);
+    terms.first.push_back({registry_stream(), add});
+  }
+  if (!policy) return terms;
+
+  const Digest digest = policy::digest_of(*policy);
+  terms.policy = digest;
+  const gate::Gate* gate = find_gate(world, agent);
+  if (gate != nullptr && gate->policies.contains(digest)) return terms;
+
+  if (const auto compiled = policy::compile(*policy, bearer_.services().limits); !compiled) {
+    return refused(RefusalCode::invalid, compiled.error());
+  }
+  terms.first.push_back({gate_stream(agent), gate::Input{gate::RecordPolicy{*policy}}});
+  return terms;
+}
+
+}  // namespace tipstaff::capabilities

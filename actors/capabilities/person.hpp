@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/capabilities/auditor.hpp"
+#include "actors/capabilities/launch.hpp"
+
+namespace tipstaff::capabilities {
+
+/// Consent and configuration. schemas/api.capnp specifies it. Whoever makes one vouches that a
+/// person has logged in.
+class Person {
+ public:
+  /// `place` is recorded with each answer, as where it was given.
+  Person(Services& services, std::string place) : bearer_{services}, place_{std::move(place)} {}
+
+  [[nodiscard]] std::shared_ptr<Auditor> auditor() const;
+
+  void launch(const AgentName& agent, const std::optional<PolicySource>& policy,
+              api::Launch request, Then<Launched> then);
+  void apply_policy(const AgentName& agent, const PolicySource& policy, Then<void> then);
+
+  void approvals(const std::string& after, Then<std::vector<api::Pending>> then);
+  void inspect(const std::string& approval, Then<api::Detail> then);
+  void decide(const std::string& approval, const api::Answer& answer, Then<api::Pending> then);
+
+  void stop(const Then<void>& then);
+
+ private:
+  /// The inputs that make the agent exist and know the policy.
+  [[nodiscard]] Answer<LaunchTerms> prepare(const AgentName& agent,
+                                            const std::optional<PolicySource>& policy) const;
+
+  Bearer bearer_;
+  std::string place_;
+};
+
+}  // namespace tipstaff::capabilities

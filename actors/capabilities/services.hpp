@@ -1,0 +1,45 @@
+// What the capabilities work with. Everything in this folder is called on the loop's thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "actors/ports/egress.hpp"
+#include "actors/runtime.hpp"
+#include "kernel/base/limits.hpp"
+
+namespace tipstaff::capabilities {
+
+/// What `status` says about the process.
+struct DaemonFacts {
+  std::uint32_t pid = 0;
+  Instant started;
+  std::uint16_t api_port = 0;
+};
+
+/// It must outlive every capability.
+struct Services {
+  actors::Runtime& runtime;
+  actors::Egress& egress;
+  Limits limits;
+  DaemonFacts daemon;
+  /// Begins a clean stop of the daemon.
+  std::function<void()> stop;
+  /// How many capabilities are held for each exec. It is detached when the last is dropped.
+  std::map<AttemptId, std::size_t> launchers;
+};
+
+/// Makes a capability that any thread may drop: it is destroyed later, on the loop.
+template <class Capability, class... Arguments>
+std::shared_ptr<Capability> share(Services& services, Arguments&&... arguments) {
+  const auto retire = [&loop = services.runtime.loop()](Capability* capability) {
+    loop.post([capability] { delete capability; });
+  };
+  return {new Capability{std::forward<Arguments>(arguments)...}, retire};
+}
+
+}  // namespace tipstaff::capabilities

@@ -1,0 +1,69 @@
+// What a launcher holds.
+#include <fcntl.h>
+
+#include <vector>
+
+#include "adapters/os/fd.hpp"
+#include "adapters/rpc/exports.hpp"
+#include "adapters/rpc/relay.hpp"
+
+namespace tipstaff::rpc {
+namespace {
+
+using Listeners = std::shared_ptr<std::vector<os::Fd>>;
+
+void hand_over(capabilities::Exec& exec, const Listeners& listeners, const Then<void>& then) {
+  std::vector<int> descriptors;
+  for (os::Fd& listener : *listeners) {
+    descriptors.push_back(listener.release());
+  }
+  exec.serve(std::move(descriptors), then);
+}
+
+class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exec> {
+ public:
+  using Relay::Relay;
+
+ private:
+  using Exec = capabilities::Exec;
+
+  kj::Promise<void> serve(ServeContext context) override {
+    const auto listeners = std::make_shared<std::vector<os::Fd>>();
+    for (auto listener : context.getParams().getListeners()) {
+      // The descriptor is the capability's, and closes with it.
+      const auto hook = capnp::ClientHook::from(listener);
+      os::Fd copy{::fcntl(hook->getFd().orDefault(-1), F_DUPFD_CLOEXEC, 0)};
+      if (!copy) {
+        wire::write(context.getResults().initRefusal(),
+                    Refusal{RefusalCode::invalid,
+                            "a listener came without its socket, which needs the Unix socket"});
+        return kj::READY_NOW;
+      }
+      listeners->push_back(std::move(copy));
+    }
+    return tell(context, &hand_over, listeners);
+  }
+
+  kj::Promise<void> start(StartContext context) override { return tell(context, &Exec::start); }
+
+  kj::Promise<void> end(EndContext context) override {
+    return tell(context, &Exec::end, wire::read(context.getParams().getExit()));
+  }
+
+  kj::Promise<void> clean(CleanContext context) override { return tell(context, &Exec::clean); }
+
+  kj::Promise<void> hear(HearContext context) override {
+    const auto put = [](auto results, const auto& news) {
+      write_list(results.initNews(news.size()), news);
+    };
+    return ask<std::vector<api::News>>(context, put, &Exec::hear);
+  }
+};
+
+}  // namespace
+
+wire::api::Exec::Client exported(actors::Loop& loop, std::shared_ptr<capabilities::Exec> exec) {
+  return kj::heap<ExecServer>(loop, std::move(exec));
+}
+
+}  // namespace tipstaff::rpc

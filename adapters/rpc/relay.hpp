@@ -1,0 +1,82 @@
+// Carries a call from the server's thread to the loop, and its answer back.
+#pragma once
+
+#include <capnp/capability.h>
+#include <kj/function.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "actors/capabilities/answer.hpp"
+#include "actors/ports/loop.hpp"
+#include "schemas/api.codec.hpp"
+
+namespace tipstaff::rpc {
+
+/// Runs `work` on the loop. When that has called what it was given, `finish` runs on this thread.
+kj::Promise<void> visit_loop(actors::Loop& loop, std::function<void(std::function<void()>)> work,
+                             kj::Function<void()> finish);
+
+/// The server's side of one capability.
+template <class Capability>
+class Relay {
+ public:
+  Relay(actors::Loop& loop, std::shared_ptr<Capability> capability)
+      : loop_{loop}, capability_{std::move(capability)} {}
+
+ protected:
+  [[nodiscard]] actors::Loop& loop() const { return loop_; }
+  [[nodiscard]] const std::shared_ptr<Capability>& capability() const { return capability_; }
+
+  /// Calls `method(arguments..., then)` on the loop. `put(results, value)` writes an answer that is
+  /// not a refusal.
+  template <class Value, class Context, class Put, class Method, class... Arguments>
+  kj::Promise<void> ask(Context context, Put put, Method method, Arguments... arguments) {
+    // A call that waits for ever must not keep the capability of a lost connection alive.
+    context.allowCancellation();
+    context.releaseParams();
+
+    const auto slot = std::make_shared<std::optional<Answer<Value>>>();
+    auto work = [slot, method, capability = capability_,
+                 ... arguments = std::move(arguments)](const std::function<void()>& done) mutable {
+      const Then<Value> then = [slot, done](Answer<Value> answer) {
+        slot->emplace(std::move(answer));
+        done();
+      };
+      std::invoke(method, *capability, std::move(arguments)..., then);
+    };
+    auto finish = [slot, context, put]() mutable {
+      const Answer<Value>& answer = slot->value();
+      if (!answer) return wire::write(context.getResults().initRefusal(), answer.error());
+      if constexpr (!std::is_void_v<Value>) put(context.getResults(), *answer);
+    };
+    return visit_loop(loop_, std::move(work), std::move(finish));
+  }
+
+  /// For a method whose only result is a refusal.
+  template <class Context, class Method, class... Arguments>
+  kj::Promise<void> tell(Context context, Method method, Arguments... arguments) {
+    return ask<void>(context, nullptr, method, std::move(arguments)...);
+  }
+
+ private:
+  actors::Loop& loop_;
+  std::shared_ptr<Capability> capability_;
+};
+
+template <class Value = std::string>
+Value read_text(capnp::Text::Reader text) {
+  return wire::read_scalar<Value>(text);
+}
+
+template <class List, class Values>
+void write_list(List list, const Values& values) {
+  for (unsigned at = 0; at < list.size(); ++at) {
+    wire::write(list[at], values[at]);
+  }
+}
+
+}  // namespace tipstaff::rpc

@@ -1,0 +1,35 @@
+// The API's server. It has a thread of its own, translates, and decides nothing.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+#include "actors/capabilities/door.hpp"
+#include "kernel/base/result.hpp"
+
+namespace tipstaff::rpc {
+
+struct ServerOptions {
+  std::filesystem::path socket;
+  /// On 127.0.0.1. Zero takes a free one.
+  std::uint16_t port = 0;
+  /// Over TCP, which every local user can reach.
+  std::size_t connections = 0;
+};
+
+/// Destroying it closes every connection and drops their capabilities, which the loop must then
+/// still run to destroy.
+class Server {
+ public:
+  /// Both sockets are listening when it returns.
+  static Result<std::unique_ptr<Server>> start(actors::Loop& loop,
+                                               std::shared_ptr<capabilities::Door> door,
+                                               const ServerOptions& options);
+
+  virtual ~Server() = default;
+
+  [[nodiscard]] virtual std::uint16_t port() const = 0;
+};
+
+}  // namespace tipstaff::rpc
