@@ -4,11 +4,20 @@ cli11_dep = dependency('CLI11', include_type: 'system')
 
 # `tipstaff` starts often, so it links neither RocksDB nor CAF.
 cli_sources = files(
+  'cli/access.cpp',
   'cli/command.cpp',
+  'cli/consent.cpp',
+  'cli/demo/child.cpp',
+  'cli/demo/origin.cpp',
+  'cli/demo/stage.cpp',
+  'cli/demo/tour.cpp',
   'cli/main.cpp',
+  'cli/monitor.cpp',
+  'cli/output.cpp',
   'cli/policy.cpp',
   'cli/policy_file.cpp',
   'cli/replay.cpp',
+  'cli/question_text.cpp',
   'cli/run.cpp',
   'cli/run_attachment.cpp',
   'cli/run_foreground.cpp',
@@ -21,6 +30,7 @@ cli_sources = files(
 cli_libraries = [
   cli11_dep,
   os_dep,
+  render_dep,
   rpc_client_dep,
   sandbox_dep,
   threads_dep,
@@ -61,4 +71,20 @@ executable(
   'replay/main.cpp',
   'replay/verify.cpp',
   dependencies: [cli11_dep, replay_dep],
+)
+
+executable(
+  'tipstaffd',
+  'daemon/daemon.cpp',
+  'daemon/main.cpp',
+  'daemon/person_key.cpp',
+  'daemon/process.cpp',
+  'daemon/settings.cpp',
+  dependencies: [
+    actors_dep,
+    cli11_dep,
+    http_dep,
+    rpc_server_dep,
+    store_dep,
+  ],
 )

@@ -29,17 +29,17 @@ Launched launched_from(const Remote& remote, Results results) {
 }
 
 kj::ForkedPromise<void> start_hearing(Remote& remote) {
-  const auto take = [&remote](capnp::Response<wire::api::Exec::HearResults> results) {
+  auto take = [&remote](capnp::Response<wire::api::Exec::HearResults> results) {
     if (results.hasRefusal()) {
       remote.heard.emplace(refused(wire::read(results.getRefusal())));
     } else {
       remote.heard.emplace(read_list(results.getNews()));
     }
   };
-  const auto fail = [&remote](const kj::Exception& fault) {
+  auto fail = [&remote](const kj::Exception& fault) {
     remote.heard.emplace(refused(remote.link->refusal_for(fault)));
   };
-  return remote.as<wire::api::Exec>().hearRequest().send().then(take, fail).fork();
+  return remote.as<wire::api::Exec>().hearRequest().send().then(kj::mv(take), kj::mv(fail)).fork();
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
     const auto listeners = std::make_shared<std::vector<os::Fd>>();
     for (auto listener : context.getParams().getListeners()) {
       // The descriptor is the capability's, and closes with it.
-      const auto hook = capnp::ClientHook::from(listener);
+      auto hook = capnp::ClientHook::from(listener);
       os::Fd copy{::fcntl(hook->getFd().orDefault(-1), F_DUPFD_CLOEXEC, 0)};
       if (!copy) {
         wire::write(context.getResults().initRefusal(),

@@ -23,7 +23,8 @@ std::shared_ptr<kj::AsyncIoContext> thread_io() {
 Link::Link(os::Fd socket)
     : io_{thread_io()},
       stream_{io_->lowLevelProvider->wrapUnixSocketFd(kj::AutoCloseFd{socket.release()})},
-      network_{*stream_, 0, capnp::rpc::twoparty::Side::CLIENT},
+      // With a limit of zero on what it receives, it would not send descriptors either.
+      network_{*stream_, 1, capnp::rpc::twoparty::Side::CLIENT},
       system_{capnp::makeRpcClient(network_)} {}
 
 wire::api::Door::Client Link::door() {

@@ -30,7 +30,7 @@ class Entrance final : kj::TaskSet::ErrorHandler {
 
  private:
   void accept_next() {
-    const auto accepted = [this](kj::Own<kj::AsyncIoStream> stream) {
+    auto accepted = [this](kj::Own<kj::AsyncIoStream> stream) {
       accept_next();
       if (open_ >= limit_) return spdlog::warn("api: closed a connection over limits.connections");
 
@@ -41,11 +41,13 @@ class Entrance final : kj::TaskSet::ErrorHandler {
       })));
     };
     // Running out of descriptors passes, so it tries again.
-    const auto failed = [this](kj::Exception&& fault) {
+    auto failed = [this](kj::Exception&& fault) {
       taskFailed(kj::mv(fault));
       tasks_.add(timer_.afterDelay(kj::SECONDS).then([this] { accept_next(); }));
     };
-    tasks_.add(kj::evalNow([this] { return listener_->accept(); }).then(accepted, failed));
+    // kj keeps a reference to a function that is not moved into it.
+    tasks_.add(
+        kj::evalNow([this] { return listener_->accept(); }).then(kj::mv(accepted), kj::mv(failed)));
   }
 
   void taskFailed(kj::Exception&& fault) override {

@@ -15,5 +15,8 @@ void add_run(CLI::App& app, std::span<char*> typed);
 
 void add_policy_commands(CLI::App& app);
 void add_replay(CLI::App& app);
+void add_consent_commands(CLI::App& app);
+void add_monitor_commands(CLI::App& app);
+void add_demo_command(CLI::App& app);
 
 }  // namespace tipstaff::cli

@@ -7,9 +7,12 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", TIPSTAFF_VERSION);
   app.require_subcommand(1);
 
-  tipstaff::cli::add_policy_commands(app);
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
   tipstaff::cli::add_replay(app);
+  tipstaff::cli::add_consent_commands(app);
+  tipstaff::cli::add_policy_commands(app);
+  tipstaff::cli::add_monitor_commands(app);
+  tipstaff::cli::add_demo_command(app);
 
   try {
     app.parse(argc, argv);

@@ -90,7 +90,7 @@ void add_run(CLI::App& app, std::span<char*> typed) {
   run.add_option("--timeout", options->timeout, "Kill the command after this long, such as 10m")
       ->type_name("TIME");
   CLI::Option* command = run.add_option("command", "The command and its arguments, after --");
-  command->expected(-1)->allow_extra_args();
+  command->expected(-1)->allow_extra_args()->take_all();
   run.positionals_at_end();
   run.footer(
       "Exits with the command's status (128+n for a signal), 124 on the timeout, and 125 when\n"

@@ -40,7 +40,11 @@ class Process:
         self.popen.send_signal(number)
 
     def wait_for_output(self, text):
-        wait_for(lambda: text in self.stdout + self.stderr, lambda: f"{text!r} from {self!r}")
+        def said():
+            return text in self.stdout + self.stderr
+
+        wait_for(lambda: self.returncode is not None or said(), lambda: f"{text!r} from {self!r}")
+        assert said(), f"{self!r} ended without {text!r}"
 
     def wait(self, timeout=PATIENCE):
         """Closes its input and waits for its end. Returns itself."""

@@ -1,0 +1,11 @@
+// The capability that a command needs, from the daemon of the home that the environment names.
+#pragma once
+
+#include "adapters/rpc/client.hpp"
+
+namespace tipstaff::cli {
+
+Result<rpc::Person> as_person();
+Result<rpc::Auditor> as_auditor();
+
+}  // namespace tipstaff::cli

@@ -1,0 +1,98 @@
+#include "tools/cli/question_text.hpp"
+
+#include <fmt/core.h>
+
+#include "kernel/base/base64.hpp"
+#include "kernel/base/sha256.hpp"
+#include "kernel/net/request.hpp"
+#include "kernel/render/json.hpp"
+#include "kernel/text/printable.hpp"
+#include "schemas/terms.codec.hpp"
+#include "tools/cli/output.hpp"
+
+namespace tipstaff::cli {
+namespace {
+
+std::string labelled(std::string_view label, std::string_view value) {
+  return fmt::format("{:<11}{}\n", label, text::printable(value));
+}
+
+std::string body_note(const Action& action) {
+  const auto* request = std::get_if<Request>(&action);
+  if (request == nullptr || !request->body) return "";
+
+  const std::string size = counted(request->body->size, "byte");
+  if (request->body->seen == BodySeen::whole) return fmt::format("with a body of {}\n", size);
+  return fmt::format("the body is unseen past its first {}, and an approval lets all of it out\n",
+                     size);
+}
+
+std::string whole_action(const Malformed& malformed) {
+  return labelled("attempt", malformed.attempt) + labelled("problem", malformed.problem);
+}
+
+std::string whole_action(const Request& request) {
+  return labelled("method", request.method) + labelled("url", net::url_of(request));
+}
+
+std::string whole_action(const Connection& connection) {
+  return labelled("to", net::to_string(net::Endpoint{connection.host, connection.port}));
+}
+
+std::string whole_action(const Command& command) {
+  std::string lines = labelled("workspace", command.workspace);
+  for (const std::string& argument : command.arguments) {
+    lines += labelled("argument", argument);
+  }
+  return lines;
+}
+
+/// The bar marks each line as the agent's, so that none can pass for Tipstaff's own words.
+std::string quoted_content(std::string_view content) {
+  std::string lines;
+  while (!content.empty()) {
+    const std::string_view line = content.substr(0, content.find('\n'));
+    lines += "| " + text::printable(line) + "\n";
+    content.remove_prefix(std::min(line.size() + 1, content.size()));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string brief_text(const api::Pending& pending) {
+  const Question& question = pending.question;
+  const std::string context =
+      fmt::format("agent {}, {} left", pending.agent.text, time_until(question.deadline));
+  const std::string notes = body_note(question.action) + pending.why;
+  return fmt::format("{}  {}\n{}  {}\n", styled(Style::yellow, question.id.text),
+                     styled(Style::bold, pending.summary), indented(notes, "  "),
+                     styled(Style::faint, context));
+}
+
+std::string whole_text(const api::Detail& detail) {
+  const Question& question = detail.pending.question;
+  std::string lines =
+      std::visit([](const auto& action) { return whole_action(action); }, question.action);
+  lines += labelled("digest", hex(question.digest));
+  if (question.taint) lines += labelled("taint", "the session " + question.taint->cause);
+  if (detail.content) lines += "\n" + quoted_content(*detail.content);
+  return brief_text(detail.pending) + "\n" + indented(lines, "  ");
+}
+
+std::string question_json(const api::Pending& pending) {
+  return json_with({{"summary", render::json_string(pending.summary)},
+                    {"agent", render::json_string(pending.agent.text)},
+                    {"why", render::json_string(pending.why)}},
+                   render::json_as<wire::Question>(pending.question, wire::write));
+}
+
+std::string question_json(const api::Detail& detail) {
+  const std::string none = "null";
+  const auto& content = detail.content;
+  return json_with({{"content", content ? render::json_string(*content) : none},
+                    {"contentBase64", content ? render::json_string(base64(*content)) : none}},
+                   question_json(detail.pending));
+}
+
+}  // namespace tipstaff::cli

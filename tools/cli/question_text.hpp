@@ -1,0 +1,19 @@
+// Questions as a person reads them. Whatever an agent wrote is made safe for a terminal.
+#pragma once
+
+#include <string>
+
+#include "schemas/api.values.hpp"
+
+namespace tipstaff::cli {
+
+/// The id, the summary, who asks and why.
+std::string brief_text(const api::Pending& pending);
+
+/// That, and then the whole action.
+std::string whole_text(const api::Detail& detail);
+
+std::string question_json(const api::Pending& pending);
+std::string question_json(const api::Detail& detail);
+
+}  // namespace tipstaff::cli

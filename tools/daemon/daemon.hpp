@@ -1,0 +1,45 @@
+// The daemon's parts, wired together.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "actors/capabilities/services.hpp"
+#include "adapters/http/proxy.hpp"
+#include "adapters/net/loop.hpp"
+#include "adapters/rpc/server.hpp"
+#include "tools/daemon/settings.hpp"
+
+namespace tipstaff::daemon {
+
+class Daemon {
+ public:
+  Daemon(os::Home home, Settings settings);
+
+  /// Recovers from the log and starts listening. The caller holds the home's lock.
+  Result<void> start();
+
+  /// Serves until a signal or a person stops it. The log has been synced when it returns.
+  void run();
+
+ private:
+  Result<void> start_actors();
+  Result<void> start_proxy();
+  Result<void> start_api();
+  void stop();
+
+  os::Home home_;
+  Settings settings_;
+  bool stopping_ = false;
+
+  // Each part uses those above it.
+  io::Loop loop_;
+  actors::Subscription signals_;
+  std::unique_ptr<actors::Log> log_;
+  std::unique_ptr<actors::Runtime> runtime_;
+  std::unique_ptr<http::Proxy> proxy_;
+  std::unique_ptr<capabilities::Services> services_;
+  std::unique_ptr<rpc::Server> api_;
+};
+
+}  // namespace tipstaff::daemon

@@ -1,0 +1,63 @@
+#include "tools/daemon/settings.hpp"
+
+#include <limits>
+
+#include "adapters/os/files.hpp"
+#include "kernel/text/toml.hpp"
+
+namespace tipstaff::daemon {
+namespace {
+
+enum class Durability : std::uint8_t { normal, strict };
+
+/// Whatever a limit lets in must fit in one message of the API, and in one record.
+constexpr std::int64_t largest_size = 24 * mebibyte;
+constexpr std::int64_t largest_count = 10'000'000;
+
+template <class Number>
+void read_number(text::Table& table, std::string_view key, Number& setting, std::int64_t least,
+                 std::int64_t most) {
+  if (const auto number = table.number(key, least, most)) setting = static_cast<Number>(*number);
+}
+
+void read_ports(text::Table& table, Ports& ports) {
+  constexpr std::int64_t highest = std::numeric_limits<std::uint16_t>::max();
+  read_number(table, "api", ports.api, 0, highest);
+}
+
+void read_limits(text::Table& table, Limits& limits) {
+  read_number(table, "http_head", limits.http_head, kibibyte, mebibyte);
+  read_number(table, "held_body", limits.held_body, 1, largest_size);
+  read_number(table, "tool_arguments", limits.tool_arguments, 1, largest_size);
+  read_number(table, "json_depth", limits.json_depth, 1, 1000);
+  read_number(table, "pending_questions", limits.pending_questions, 1, largest_count);
+  read_number(table, "connections", limits.connections, 1, largest_count);
+  read_number(table, "policy_size", limits.policy_size, 1, largest_size);
+  read_number(table, "policy_rules", limits.policy_rules, 1, largest_count);
+}
+
+void read_settings(text::Table& top, Settings& settings) {
+  const auto durability = top.value("durability", text::one_of<Durability>({"normal", "strict"}));
+  settings.strict_durability = durability == Durability::strict;
+
+  top.table("ports", [&](text::Table& table) { read_ports(table, settings.ports); });
+  top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
+}
+
+}  // namespace
+
+Result<Settings> load_settings(const os::Home& home) {
+  // A link that leads nowhere is an error, so that it cannot quietly bring back the defaults.
+  Settings settings;
+  std::error_code error;
+  const auto status = std::filesystem::symlink_status(home.settings(), error);
+  if (status.type() == std::filesystem::file_type::not_found) return settings;
+
+  const auto document = os::read_file(home.settings(), mebibyte);
+  if (!document) return failure(document.error());
+
+  const auto read = [&](text::Table& top) { read_settings(top, settings); };
+  return text::read_toml(home.settings().string(), *document, read).map([&] { return settings; });
+}
+
+}  // namespace tipstaff::daemon

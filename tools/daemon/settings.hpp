@@ -1,0 +1,25 @@
+// The daemon's settings.toml. docs/settings.md describes it.
+#pragma once
+
+#include <cstdint>
+
+#include "adapters/os/home.hpp"
+#include "kernel/base/limits.hpp"
+
+namespace tipstaff::daemon {
+
+/// All on 127.0.0.1. Zero takes a free one.
+struct Ports {
+  std::uint16_t api = 0;
+};
+
+struct Settings {
+  bool strict_durability = false;
+  Ports ports;
+  Limits limits;
+};
+
+/// The defaults when there is no file. Every problem is one line, "FILE:LINE: cause".
+Result<Settings> load_settings(const os::Home& home);
+
+}  // namespace tipstaff::daemon
