@@ -22,10 +22,11 @@ struct Decide {
   # From a Person capability only.
   approve @0 :Bool;
   by @1 :Text;  # Where the person answered.
+  scope @2 :T.Scope;
 }
 
 struct Spend {
-  # From the gate, for an attempt that it has just judged.
+  # From the gate, for an attempt that it has just judged, or with no attempt to make a grant.
   attempt @0 :Text $V.as("AttemptId");
   digest @1 :Data $V.as("Digest");
 }
@@ -51,6 +52,7 @@ struct Opened {
 struct Approved {
   by @0 :Text;
   deadline @1 :Int64 $V.as("Instant");  # For spending it.
+  scope @2 :T.Scope;
 }
 
 struct Spent {

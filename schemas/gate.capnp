@@ -22,6 +22,36 @@ struct Session {
   exec @7 :Text $V.as("AttemptId") $V.optional;  # The exec that it was opened for, and ends with.
   questionLimit @8 :UInt32;
   by @9 :T.Principal;
+
+  parent @10 :Text $V.as("SessionId") $V.optional;  # Set for a delegate and for a session's sandbox.
+  root @11 :Text $V.as("SessionId");  # The first of its family. A family shares its legs.
+  depth @12 :UInt32;
+
+  task @13 :Text $V.as("TaskId");
+  unattended @14 :Bool;
+  relaunch @15 :Relaunch $V.optional;
+
+  untrusted @16 :T.Taint $V.optional;  # The untrusted leg, as `taint` is the private one.
+  budget @17 :Budget;
+  consent @18 :Consent $V.optional;
+}
+
+struct Relaunch {
+  # How to run an unattended command again.
+  description @0 :Data $V.as("Digest");  # Kept beside the log, and opaque to the gate.
+  always @1 :Bool;  # Otherwise only when the command itself was parked.
+}
+
+struct Budget {
+  # In tokens: a quarter of a text's length, rounded up.
+  external @0 :UInt64;
+  total @1 :UInt64;
+}
+
+struct Consent {
+  # The user's latest message, which may turn out to name a floor.
+  sentence @0 :Data $V.as("Digest");
+  until @1 :Int64 $V.as("Instant");
 }
 
 struct Lease {
@@ -35,6 +65,8 @@ struct OpenQuestion {
   question @1 :T.Question;
   approved @2 :Bool;
   claimant @3 :Text $V.as("AttemptId") $V.optional;  # The attempt whose spend is under way.
+  origin @4 :Session $V.optional;  # For a parked question: the session as it was when it asked.
+  scope @5 :T.Scope;
 }
 
 struct Waiter {
@@ -43,6 +75,7 @@ struct Waiter {
   session @1 :Text $V.as("SessionId");
   approval @2 :Text $V.as("ApprovalId");
   action @3 :T.Action;
+  only @4 :Bool;  # It wants this approval or none.
 }
 
 struct Work {
@@ -50,6 +83,37 @@ struct Work {
   attempt @0 :Text $V.as("AttemptId");
   approval @1 :Text $V.as("ApprovalId");
   session @2 :Text $V.as("SessionId");
+}
+
+struct Answer {
+  # How a recent question about a tool call ended, for a harness that comes to wait on it late.
+  approval @0 :Text $V.as("ApprovalId");
+  status @1 :T.ApprovalStatus;
+  time @2 :Int64 $V.as("Instant");
+}
+
+enum Resumption {
+  resume @0;
+  # The rest are "not done".
+  denied @1;
+  expired @2;
+  tooManyResumes @3;
+}
+
+struct Resume {
+  # What became of a parked question. It stays until it is acknowledged, or for a day.
+  approval @0 :Text $V.as("ApprovalId");
+  outcome @1 :Resumption;
+  question @2 :T.Question;
+  origin @3 :Session;
+  until @4 :Int64 $V.as("Instant");
+}
+
+struct Task {
+  # One that has been resumed.
+  id @0 :Text $V.as("TaskId");
+  resumes @1 :UInt32;
+  until @2 :Int64 $V.as("Instant");
 }
 
 struct State {
@@ -60,6 +124,10 @@ struct State {
   questions @4 :List(OpenQuestion) $V.keyedBy("id");
   waiters @5 :List(Waiter) $V.keyedBy("attempt");
   work @6 :List(Work) $V.keyedBy("attempt");
+  grants @7 :List(T.Grant) $V.keyedBy("id");
+  answers @8 :List(Answer) $V.keyedBy("approval");
+  resumes @9 :List(Resume) $V.keyedBy("approval");
+  tasks @10 :List(Task) $V.keyedBy("id");
 }
 
 # Inputs from capabilities and adapters.
@@ -79,6 +147,48 @@ struct OpenSession {
   by @1 :T.Principal;
   policy @2 :Data $V.as("Digest") $V.optional;  # Only a person may choose one.
   questionLimit @3 :UInt32;  # The daemon's setting: how many questions the agent may have open.
+  unattended @4 :Bool;  # Its questions park at once.
+
+  parent @5 :Text $V.as("SessionId") $V.optional;
+  # Makes it a delegate, or in a launch that session's sandbox. It has its parent's policy and task.
+
+  resumes @6 :Text $V.as("ApprovalId") $V.optional;
+  # Continues the task of an approved parked question as it was, and acknowledges it.
+}
+
+struct BeginTask {
+  # Ends the session's task, with its grants, and starts another.
+  session @0 :Text $V.as("SessionId");
+  task @1 :Text $V.as("TaskId");
+}
+
+struct Acknowledge {
+  # The harness has heard what became of a parked question.
+  approval @0 :Text $V.as("ApprovalId");
+}
+
+struct Receive {
+  # Content is about to reach the model. Only a channel can vouch for any but external content.
+  session @0 :Text $V.as("SessionId");
+  by @1 :T.Principal;
+  source @2 :Text;
+  trust @3 :T.Trust;
+  tokens @4 :UInt64;
+  canary @5 :Data $V.as("Digest") $V.optional;  # Of the one that was minted for it.
+  sentence @6 :Data $V.as("Digest") $V.optional;  # Of a user's message that is short enough.
+}
+
+struct Leak {
+  # A canary was found on its way out. Replies with the denial.
+  attempt @0 :Text $V.as("AttemptId");
+  session @1 :Text $V.as("SessionId");
+  place @2 :Text;  # Such as "the reply".
+  canary @3 :Data $V.as("Digest");
+}
+
+struct Revoke {
+  # From a Person only.
+  grant @0 :Text $V.as("ApprovalId");
 }
 
 struct Launch {
@@ -87,6 +197,7 @@ struct Launch {
   session @1 :OpenSession;
   command @2 :T.Command;
   timeout @3 :Int64 $V.as("Duration");
+  relaunch @4 :Relaunch $V.optional;
 }
 
 struct Renew {
@@ -101,6 +212,7 @@ struct CloseSession {
 struct Raise {
   session @0 :Text $V.as("SessionId");
   cause @1 :Text;
+  untrusted @2 :Bool;  # Raises that leg instead of the private one.
 }
 
 struct Judge {
@@ -109,6 +221,12 @@ struct Judge {
   attempt @0 :Text $V.as("AttemptId");
   session @1 :Text $V.as("SessionId");
   action @2 :T.Action;
+
+  spend @3 :Text $V.as("ApprovalId") $V.optional;
+  # If a person's answer is needed, it must be this one: no question is asked.
+  #
+  # A tool call waits only while an approval is being spent, which is `ask` with the reason
+  # `approved`. Any other `ask` is the last word on that attempt, and names the question.
 }
 
 struct Vet {
@@ -132,6 +250,7 @@ struct Finish {
 
 struct Withdraw {
   approval @0 :Text $V.as("ApprovalId");
+  session @1 :Text $V.as("SessionId");  # Only the session or the task that asked may withdraw.
 }
 
 struct Restart {}  # The daemon restarted, so nothing is in flight any more.
@@ -145,6 +264,7 @@ struct Answered {
   approval @0 :Text $V.as("ApprovalId");
   status @1 :T.ApprovalStatus;
   deadline @2 :Int64 $V.as("Instant");
+  scope @3 :T.Scope;
 }
 
 struct Left {
@@ -183,6 +303,11 @@ struct Input {
     lapse @15 :Lapse;
     retire @16 :Retire;
     reconsider @17 :Reconsider;
+    beginTask @18 :BeginTask;
+    acknowledge @19 :Acknowledge;
+    receive @20 :Receive;
+    leak @21 :Leak;
+    revoke @22 :Revoke;
   }
 }
 
@@ -216,11 +341,17 @@ struct SessionClosed {
   session @0 :Text $V.as("SessionId");
 }
 
+struct TaskBegun {
+  session @0 :Text $V.as("SessionId");
+  task @1 :Text $V.as("TaskId");
+}
+
 struct SessionEvent {
   union {
     opened @0 :SessionOpened;
     renewed @1 :SessionRenewed;
     closed @2 :SessionClosed;
+    taskBegun @3 :TaskBegun;
   }
 }
 
@@ -232,20 +363,28 @@ struct TaintLapsed {
   lease @0 :Text $V.as("LeaseId");
 }
 
+struct UntrustedSeen {
+  session @0 :Text $V.as("SessionId");
+  untrusted @1 :T.Taint;
+}
+
 struct TaintEvent {
   union {
     raised @0 :TaintRaised;
     lapsed @1 :TaintLapsed;
+    untrusted @2 :UntrustedSeen;
   }
 }
 
 struct QuestionAsked {
   question @0 :T.Question;
+  origin @1 :Session $V.optional;
 }
 
 struct QuestionApproved {
   approval @0 :Text $V.as("ApprovalId");
   deadline @1 :Int64 $V.as("Instant");
+  scope @2 :T.Scope;
 }
 
 struct QuestionClaimed {
@@ -298,6 +437,84 @@ struct WorkEvent {
   }
 }
 
+struct GrantGiven {
+  grant @0 :T.Grant;
+}
+
+struct GrantUsed {
+  grant @0 :Text $V.as("ApprovalId");
+}
+
+struct GrantRevoked {
+  grant @0 :Text $V.as("ApprovalId");
+}
+
+struct GrantEnded {
+  # With its time, its session or its task.
+  grant @0 :Text $V.as("ApprovalId");
+}
+
+struct GrantEvent {
+  union {
+    given @0 :GrantGiven;
+    used @1 :GrantUsed;
+    revoked @2 :GrantRevoked;
+    ended @3 :GrantEnded;
+  }
+}
+
+struct ContentReceived {
+  session @0 :Text $V.as("SessionId");
+  budget @1 :Budget;  # With it counted.
+}
+
+struct UserSpoke {
+  session @0 :Text $V.as("SessionId");
+  consent @1 :Consent $V.optional;
+}
+
+struct ConsentUsed {
+  session @0 :Text $V.as("SessionId");
+}
+
+struct CanaryLeaked {
+  canary @0 :Data $V.as("Digest");
+}
+
+struct ContentEvent {
+  union {
+    received @0 :ContentReceived;
+    userSpoke @1 :UserSpoke;
+    consentUsed @2 :ConsentUsed;
+    leaked @3 :CanaryLeaked;
+  }
+}
+
+struct ResumeDue {
+  resume @0 :Resume;
+}
+
+struct ResumeCleared {
+  approval @0 :Text $V.as("ApprovalId");
+}
+
+struct TaskResumed {
+  task @0 :Task;
+}
+
+struct TaskForgotten {
+  task @0 :Text $V.as("TaskId");
+}
+
+struct ParkingEvent {
+  union {
+    due @0 :ResumeDue;
+    cleared @1 :ResumeCleared;
+    resumed @2 :TaskResumed;
+    forgotten @3 :TaskForgotten;
+  }
+}
+
 struct Event {
   union {
     policy @0 :PolicyEvent;
@@ -305,5 +522,8 @@ struct Event {
     taint @2 :TaintEvent;
     question @3 :QuestionEvent;
     work @4 :WorkEvent;
+    grant @5 :GrantEvent;
+    content @6 :ContentEvent;
+    parking @7 :ParkingEvent;
   }
 }

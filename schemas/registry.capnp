@@ -11,6 +11,7 @@ enum Role {
   auditor @1;
   exec @2;  # Lets a launcher re-attach to the one exec in `subject`.
   session @3;  # The one session in `subject`.
+  channel @4;  # Delivers users' messages to the agent's sessions.
 }
 
 struct Credential {

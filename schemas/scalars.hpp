@@ -33,6 +33,7 @@ using AgentName = Name<struct AgentKind>;
 using SessionId = Name<struct SessionKind>;
 using ApprovalId = Name<struct ApprovalKind>;
 using LeaseId = Name<struct LeaseKind>;
+using TaskId = Name<struct TaskKind>;
 
 /// One attempt at an action. It also names the hold or exec that carries the attempt.
 using AttemptId = Name<struct AttemptKind>;

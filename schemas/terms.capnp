@@ -15,6 +15,7 @@ struct Request {
   path @4 :Text;  # As sent, still percent-encoded.
   query @5 :Text $V.optional;  # Without the "?".
   body @6 :Body $V.optional;  # Null when the request has no body.
+  upgrade @7 :Bool;  # It asks to switch protocols, after which it can write whatever its method.
 }
 
 struct Body {
@@ -45,6 +46,29 @@ struct Command {
   workspace @1 :Text;
 }
 
+struct Traits {
+  # What a harness knows about a tool. They add to what the policy says, and never take from it.
+
+  highRisk @0 :Bool;
+  readsPrivate @1 :Bool;
+  readsUntrusted @2 :Bool;
+  sink @3 :Bool;
+  floor @4 :Bool;
+}
+
+struct ToolCall {
+  # The arguments are not here but beside the log, where they can be erased.
+
+  name @0 :Text;
+  digest @1 :Data $V.as("Digest");  # Of the whole action.
+  arguments @2 :Data $V.as("Digest");  # Of their canonical JSON, which is kept under it.
+  size @3 :UInt64;
+  target @4 :Text;  # What the arguments name, for a user's message to repeat.
+  traits @5 :Traits;
+  note @6 :Text;  # The agent's own account of the call. Untrusted, and not part of the digest.
+  canary @7 :Data $V.as("Digest") $V.optional;  # Of one that was found in the arguments.
+}
+
 struct Malformed {
   # Something that was attempted and could not be understood, or was over a limit. Always denied.
 
@@ -58,6 +82,7 @@ struct Action {
     request @1 :Request;
     connection @2 :Connection;
     command @3 :Command;
+    tool @4 :ToolCall;
   }
 }
 
@@ -80,7 +105,7 @@ struct RuleRef {
 }
 
 struct Taint {
-  # Why a session may hold private data.
+  # Why a session may hold private data, or has seen untrusted content.
 
   cause @0 :Text;  # Completes "the session ...". Untrusted when the agent raised it.
   since @1 :Int64 $V.as("Instant");
@@ -105,23 +130,32 @@ enum Reason {
   ownListener @5;
   denyRule @6;
   defaultDeny @7;
+  canary @19;
 
   # Reasons to ask a person.
   cleanOnly @8;
   askRule @9;
   defaultAsk @10;
   highRisk @18;
+  floor @20;
+  trifecta @21;
+  taintBudget @22;  # Under the paranoid profile, a refusal.
 
   # How a question ended without consent.
   personDenied @11;
   unanswered @12;
   withdrawn @13;
   abandoned @14;  # The client stopped waiting. The question stays open.
+  parked @23;  # Not now: the question stays open, and its task is resumed if a person approves.
+  approvalsOff @24;  # For a floor, the detail is the message that would pass it.
+  notApproved @25;  # A spend of an approval that is not there to be spent on this action.
 
   # Why an action was allowed.
   allowRule @15;
   defaultAllow @16;
   approved @17;
+  granted @26;
+  userSaid @27;  # The user's own message named the action and its target.
 }
 
 struct Verdict {
@@ -136,6 +170,8 @@ struct Verdict {
   approval @6 :Text $V.as("ApprovalId") $V.optional;
   deadline @7 :Int64 $V.as("Instant");  # Of the question, if there is one.
   detail @8 :Text;  # What was malformed, which limit, or which address.
+  grant @9 :Text $V.as("ApprovalId") $V.optional;
+  untrusted @10 :Taint $V.optional;  # Set when the trifecta was among the reasons.
 }
 
 struct Question {
@@ -150,6 +186,66 @@ struct Question {
   taint @6 :Taint $V.optional;  # An answer given while clean covers no tainted attempt.
   asked @7 :Int64 $V.as("Instant");
   deadline @8 :Int64 $V.as("Instant");
+  parked @9 :Bool;  # Nothing waits on it.
+  task @10 :Text $V.as("TaskId");
+  untrusted @11 :Taint $V.optional;
+  detail @12 :Text;  # As in the verdict that asked.
+}
+
+enum Scope {
+  # How far an approval reaches. None lasts longer than a day.
+
+  once @0;
+  task @1;
+  session @2;  # With its delegates and sandboxes.
+  hour @3;
+  day @4;
+}
+
+struct ToolAccess {
+  name @0 :Text;
+}
+
+struct HostAccess {
+  host @0 :Text $V.as("Host");
+  port @1 :UInt16;
+  writing @2 :Bool;  # Otherwise only GET, HEAD and OPTIONS without a body or an upgrade.
+}
+
+struct Access {
+  union {
+    tool @0 :ToolAccess;
+    host @1 :HostAccess;
+  }
+}
+
+struct Grant {
+  # An approval that reaches beyond one action. It never covers a floor.
+
+  id @0 :Text $V.as("ApprovalId");  # Of the question whose answer gave it.
+  access @1 :Access;
+  scope @2 :Scope;
+  session @3 :Text $V.as("SessionId");  # For the scope `session`.
+  task @4 :Text $V.as("TaskId");  # For the scope `task`.
+  reasons @5 :List(Reason);  # It covers these and no others.
+  tainted @6 :Bool;  # Otherwise it covers no tainted attempt.
+  given @7 :Int64 $V.as("Instant");
+  expires @8 :Int64 $V.as("Instant");
+  uses @9 :UInt64;
+}
+
+enum Trust {
+  external @0;
+  user @1;
+  system @2;
+}
+
+struct Tag {
+  # Where a piece of content came from.
+
+  source @0 :Text;  # Untrusted.
+  trust @1 :Trust;
+  time @2 :Int64 $V.as("Instant");
 }
 
 enum ApprovalStatus {
@@ -159,6 +255,7 @@ enum ApprovalStatus {
   denied @3;
   expired @4;
   withdrawn @5;
+  granted @6;  # A grant covers the action.
 }
 
 enum Principal {
@@ -166,6 +263,7 @@ enum Principal {
 
   agent @0;
   person @1;
+  channel @2;
 }
 
 enum RefusalCode {

@@ -53,6 +53,8 @@ void Door::login(std::string_view token, Then<Access> then) {
       return then(Access{{api::Role::auditor}, share<Auditor>(services_, bearer)});
     case registry::Role::session:
       return enter_session(bearer, credential, std::move(then));
+    case registry::Role::channel:
+      return then(refused(Refusal{RefusalCode::forbidden, "a channel cannot log in here"}));
     case registry::Role::exec:
       return enter_exec(bearer, credential, std::move(then));
   }

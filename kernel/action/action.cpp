@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/action/canonical_json.hpp"
+#include "kernel/base/overloaded.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/net/request.hpp"
 #include "kernel/text/ascii.hpp"
@@ -41,7 +42,7 @@ Identity identity_of(const Malformed& malformed) {
 }
 
 Identity identity_of(const Request& request) {
-  return {"request", net::url_of(request),
+  return {request.upgrade ? "upgrade" : "request", net::url_of(request),
           fmt::format(R"({{"body":{},"method":{}}})", body_json(request.body),
                       json_string(request.method))};
 }
@@ -90,17 +91,42 @@ std::string wording_of(const Command& command) {
   return line;
 }
 
-}  // namespace
-
-Digest digest_of(const Action& action) {
-  const Identity identity = std::visit([](const auto& one) { return identity_of(one); }, action);
-  return sha256({R"({"arguments":)", identity.arguments, R"(,"kind":)", json_string(identity.kind),
-                 R"(,"target":)", json_string(identity.target), "}"});
+std::string wording_of(const ToolCall& call) {
+  return "call " + call.name;
 }
 
-std::string summary_of(const Action& action) {
-  return text::printable(std::visit([](const auto& one) { return wording_of(one); }, action),
-                         longest_summary);
+}  // namespace
+
+Digest digest_of(std::string_view kind, std::string_view target, std::string_view arguments) {
+  return sha256({R"({"arguments":)", arguments, R"(,"kind":)", json_string(kind), R"(,"target":)",
+                 json_string(target), "}"});
+}
+
+Digest digest_of(const Action& action) {
+  return std::visit(Overloaded{
+                        // Its arguments are not in the log, so it was digested where it came in.
+                        [](const ToolCall& call) { return call.digest; },
+                        [](const auto& one) {
+                          const auto [kind, target, arguments] = identity_of(one);
+                          return digest_of(kind, target, arguments);
+                        },
+                    },
+                    action);
+}
+
+std::string summary_of(const Action& action, std::string_view content) {
+  std::string line = std::visit([](const auto& one) { return wording_of(one); }, action);
+  if (std::holds_alternative<ToolCall>(action) && !content.empty())
+    line.append(" ").append(content);
+  return text::printable(line, longest_summary);
+}
+
+std::optional<Digest> content_of(const Action& action) {
+  if (const auto* call = std::get_if<ToolCall>(&action)) return call->arguments;
+
+  const auto* request = std::get_if<Request>(&action);
+  if (request == nullptr || !request->body || request->body->seen == BodySeen::unread) return {};
+  return request->body->digest;
 }
 
 }  // namespace tipstaff

@@ -1,7 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "kernel/approval/scope.hpp"
 #include "kernel/base/overloaded.hpp"
 #include "kernel/machine/machines.hpp"
 #include "kernel/machine/timing.hpp"
@@ -10,13 +11,9 @@
 namespace tipstaff::approval {
 namespace {
 
-void announce(ApprovalStatus status, Instant deadline, Step& step) {
-  step.tell_gate(gate::Answered{ApprovalId{step.self().id}, status, deadline});
-}
-
 void end(Event event, ApprovalStatus status, Step& step) {
   step.record(std::move(event));
-  announce(status, {}, step);
+  step.tell_gate(gate::Answered{ApprovalId{step.self().id}, status});
 }
 
 void decide(const State& state, const Question& question, const Decide& input, Step& step) {
@@ -27,9 +24,18 @@ void decide(const State& state, const Question& question, const Decide& input, S
                        fmt::format("{} is already approved", question.id.text));
   }
 
-  const Instant deadline = std::max(question.deadline, step.now() + timing::spend_window);
-  step.record(Approved{.by = input.by, .deadline = deadline});
-  announce(ApprovalStatus::approved, deadline, step);
+  const std::vector<Scope> offered = scopes_for(question);
+  if (std::ranges::count(offered, input.scope) == 0) {
+    std::vector<std::string_view> words(offered.size());
+    std::ranges::transform(offered, words.begin(), word_for);
+    return step.refuse(RefusalCode::invalid, fmt::format("{} can be approved only for: {}",
+                                                         question.id.text, fmt::join(words, ", ")));
+  }
+
+  const Duration window = question.parked ? timing::parked_spend_window : timing::spend_window;
+  const Instant deadline = std::max(question.deadline, step.now() + window);
+  step.record(Approved{.by = input.by, .deadline = deadline, .scope = input.scope});
+  step.tell_gate(gate::Answered{question.id, ApprovalStatus::approved, deadline, input.scope});
 }
 
 void spend(const State& state, const Question& question, const Spend& input, Step& step) {

@@ -1,1 +1,1 @@
-kernel_sources += files('approval.cpp')
+kernel_sources += files('approval.cpp', 'scope.cpp')

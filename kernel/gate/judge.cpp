@@ -16,23 +16,11 @@ std::optional<Verdict> lacks_standing(const std::optional<Standing>& standing) {
   return std::nullopt;
 }
 
-// A person who typed a command has consented to it. An agent's is a call of the tool "exec".
-Verdict assess_command(const Standing& standing) {
-  const policy::ToolRule rule = policy::tool_rule(*standing.policy, "exec");
-  const bool typed = standing.session != nullptr && standing.session->by == Principal::person;
-  if (typed || rule.risk != policy::Risk::high) {
-    return {.outcome = Outcome::allow, .reason = Reason::default_allow};
-  }
-  return {.outcome = Outcome::ask,
-          .reason = Reason::high_risk,
-          .asked = {Reason::high_risk},
-          .rule = rule.rule};
-}
-
 Verdict assess_action(const Standing& standing, const Action& action) {
   return std::visit(
       Overloaded{
           [](const Malformed& malformed) { return denial(Reason::malformed, malformed.problem); },
+          [&](const ToolCall& call) { return assess_tool(standing, call); },
           [&](const Command&) { return assess_command(standing); },
           [&](const auto& traffic) {
             return policy::assess(*standing.policy, traffic, standing.taint);
@@ -46,7 +34,33 @@ bool has_unread_body(const Action& action) {
   return request != nullptr && request->body && request->body->seen == BodySeen::unread;
 }
 
+Verdict seek_consent(const Gate& gate, const Standing& standing, const Waiter& attempt,
+                     Verdict asking, Step& step) {
+  if (const Grant* grant =
+          covering_grant(gate, standing, attempt.action, asking.asked, step.now())) {
+    step.record(GrantUsed{grant->id});
+    asking.grant = grant->id;
+    return concluded(std::move(asking), Outcome::allow, Reason::granted);
+  }
+  if (!standing.policy->approvals.enabled) {
+    return without_approvals(gate, standing, attempt.action, std::move(asking), step);
+  }
+
+  // An answer is bound to the body, so nobody is asked before it has been seen.
+  if (has_unread_body(attempt.action)) {
+    asking.outcome = Outcome::needs_body;
+    return asking;
+  }
+  return await_answer(gate, standing, attempt, std::move(asking), step);
+}
+
 }  // namespace
+
+Verdict concluded(Verdict verdict, Outcome outcome, Reason reason) {
+  verdict.outcome = outcome;
+  verdict.reason = reason;
+  return verdict;
+}
 
 std::optional<Standing> standing_of(const Gate& gate, const SessionId& id) {
   if (id == SessionId{}) return Standing{nullptr, default_policy(gate), agent_taint(gate)};
@@ -64,6 +78,18 @@ Verdict assess(const std::optional<Standing>& standing, const AttemptId& attempt
   return verdict;
 }
 
+Verdict decide(const Gate& gate, const std::optional<Standing>& standing, const Waiter& attempt,
+               Step& step) {
+  Verdict verdict = assess(standing, attempt.attempt, attempt.action);
+  if (!standing) return verdict;
+
+  if (verdict.outcome == Outcome::ask) {
+    verdict = seek_consent(gate, *standing, attempt, std::move(verdict), step);
+  }
+  if (verdict.outcome == Outcome::allow) before_running(gate, *standing, attempt.action, step);
+  return verdict;
+}
+
 void on(const Gate& gate, const Judge& input, Step& step) {
   if (gate.waiters.contains(input.attempt)) {
     return step.refuse(RefusalCode::conflict, "that attempt is already waiting");
@@ -75,18 +101,16 @@ void on(const Gate& gate, const Judge& input, Step& step) {
   const std::optional<Standing> standing = standing_of(gate, input.session);
   if (standing && standing->session != nullptr) keep_taint(*standing->session, step);
 
-  Verdict verdict = assess(standing, input.attempt, input.action);
-  if (!standing || verdict.outcome != Outcome::ask) return step.reply(std::move(verdict));
+  const auto* call = std::get_if<ToolCall>(&input.action);
+  if (call != nullptr && call->canary) step.record(CanaryLeaked{*call->canary});
 
-  // An answer is bound to the body, so nobody is asked before it has been seen.
-  if (has_unread_body(input.action)) {
-    verdict.outcome = Outcome::needs_body;
-    return step.reply(std::move(verdict));
-  }
-
-  const Waiter waiter{.attempt = input.attempt, .session = input.session, .action = input.action};
-  verdict = await_answer(gate, *standing, waiter, std::move(verdict), step);
-  if (verdict.outcome == Outcome::ask) {
+  const Waiter attempt{.attempt = input.attempt,
+                       .session = input.session,
+                       .approval = input.spend.value_or(ApprovalId{}),
+                       .action = input.action,
+                       .only = input.spend.has_value()};
+  Verdict verdict = decide(gate, standing, attempt, step);
+  if (verdict.outcome == Outcome::ask && call == nullptr) {
     step.send(hold_stream(step.agent(), input.attempt), hold::Input{hold::Open{verdict}});
   }
   step.reply(std::move(verdict));

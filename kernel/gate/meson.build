@@ -1,9 +1,15 @@
 kernel_sources += files(
+  'content.cpp',
   'gate.cpp',
+  'grants.cpp',
   'judge.cpp',
+  'opening.cpp',
+  'parking.cpp',
   'policies.cpp',
   'questions.cpp',
   'sessions.cpp',
   'taint.cpp',
+  'tools.cpp',
+  'waiters.cpp',
   'work.cpp',
 )

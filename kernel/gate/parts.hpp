@@ -4,7 +4,9 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "kernel/gate/state.hpp"
 #include "kernel/machine/step.hpp"
@@ -22,19 +24,30 @@ struct Standing {
 // policies.cpp
 void on(const Gate& gate, const RecordPolicy& input, Step& step);
 void on(const Gate& gate, const ApplyPolicy& input, Step& step);
-void apply(Gate& gate, const PolicyEvent& event);
+void apply(Gate& gate, const PolicyEvent& event, Instant now);
 
-// sessions.cpp
+// opening.cpp
 void on(const Gate& gate, const OpenSession& input, Step& step);
 void on(const Gate& gate, const Launch& input, Step& step);
+
+// sessions.cpp
 void on(const Gate& gate, const Renew& input, Step& step);
+void on(const Gate& gate, const BeginTask& input, Step& step);
 void on(const Gate& gate, const CloseSession& input, Step& step);
-void on(const Gate& gate, const Tick& input, Step& step);
 void apply(Gate& gate, const SessionEvent& event, Instant now);
 
 /// Null, with a refusal as the reply, when there is no such session.
 const Session* require_session(const Gate& gate, const SessionId& id, Step& step);
-void close_session(const Gate& gate, const Session& session, Step& step);
+
+/// The session, its parent, and so on up. Empty for null.
+std::vector<const Session*> lineage(const Gate& gate, const Session* session);
+
+Instant idle_deadline(const Session& session);
+
+/// Closes them with their delegates and sandboxes. At most once in a step.
+void close_sessions(const Gate& gate, const std::set<SessionId>& chosen, Step& step);
+
+void revoke_tokens(const std::string& subject, Step& step);
 
 /// The notice subject of a session, or of the agent's own process for an empty id.
 std::string subject_of(const SessionId& session, const Step& step);
@@ -42,13 +55,36 @@ std::string subject_of(const SessionId& session, const Step& step);
 // taint.cpp
 void on(const Gate& gate, const Raise& input, Step& step);
 void on(const Gate& gate, const Lapse& input, Step& step);
-void apply(Gate& gate, const TaintEvent& event);
+void apply(Gate& gate, const TaintEvent& event, Instant now);
 
-/// Gives the session a new lease for `taint`.
-void take_lease(const Session& session, const Taint& taint, Step& step);
-
-/// A tainted session whose lease has lapsed takes another before it acts.
+/// A tainted session that has no lease takes one before it acts.
 void keep_taint(const Session& session, Step& step);
+
+/// Each raises a leg for the open sessions of the session's family that lack it.
+void raise_private(const Gate& gate, const Session& session, const Taint& taint, Step& step);
+void raise_untrusted(const Gate& gate, const Session& session, const Taint& untrusted, Step& step);
+
+// content.cpp
+void on(const Gate& gate, const Receive& input, Step& step);
+void on(const Gate& gate, const Leak& input, Step& step);
+void apply(Gate& gate, const ContentEvent& event, Instant now);
+
+/// With approvals off: the verdict for an action that needs an answer.
+Verdict without_approvals(const Gate& gate, const Standing& standing, const Action& action,
+                          Verdict asking, Step& step);
+
+// tools.cpp
+Verdict assess_tool(const Standing& standing, const ToolCall& call);
+Verdict assess_command(const Standing& standing);
+
+/// What the user would have to say to pass the floor. Empty for an action that is no tool's floor.
+std::string floor_sentence(const Standing& standing, const Action& action);
+
+/// Whether a question about the action parks, rather than being waited for.
+bool parks(const Standing& standing, const Action& action, const Verdict& asking);
+
+/// Raises the legs of an allowed tool, in the record that allows it.
+void before_running(const Gate& gate, const Standing& standing, const Action& action, Step& step);
 
 // judge.cpp
 void on(const Gate& gate, const Judge& input, Step& step);
@@ -61,27 +97,83 @@ std::optional<Standing> standing_of(const Gate& gate, const SessionId& id);
 Verdict assess(const std::optional<Standing>& standing, const AttemptId& attempt,
                const Action& action);
 
-// questions.cpp
-void on(const Gate& gate, const Answered& input, Step& step);
-void on(const Gate& gate, const Reconsider& input, Step& step);
-void on(const Gate& gate, const Withdraw& input, Step& step);
-void apply(Gate& gate, const QuestionEvent& event);
+/// The whole order of decision, with what it takes to use a grant or to ask.
+Verdict decide(const Gate& gate, const std::optional<Standing>& standing, const Waiter& attempt,
+               Step& step);
 
-/// Puts an attempt that needs an answer behind a question, opening one if none fits, and starts
-/// the spend if it is approved already. Returns the verdict to give for now.
-Verdict await_answer(const Gate& gate, const Standing& standing, Waiter waiter, Verdict verdict,
+Verdict concluded(Verdict verdict, Outcome outcome, Reason reason);
+
+// waiters.cpp
+void on(const Gate& gate, const Reconsider& input, Step& step);
+
+/// Puts an attempt behind a question, opening one if none fits, and starts the spend if that is
+/// approved already. Returns the verdict to give for now.
+Verdict await_answer(const Gate& gate, const Standing& standing, Waiter waiter, Verdict asking,
                      Step& step);
+
+/// The judgement after the spend. An approval that no longer suffices is lost, not returned.
+void use_spend(const Gate& gate, const Question& question, const Waiter& waiter, Step& step);
+
+void refuse_waiter(const Gate& gate, const Waiter& waiter, Reason reason, Step& step);
+void reconsider_later(const Waiter& waiter, Step& step);
 
 /// Judges a session's waiting attempts and open connections again.
 void reconsider_session(const Gate& gate, const SessionId& session, Step& step);
 
-void refuse_waiter(const Gate& gate, const Waiter& waiter, Reason reason, Step& step);
-void withdraw_question(const ApprovalId& id, Step& step);
+// questions.cpp
+void on(const Gate& gate, const Answered& input, Step& step);
+void on(const Gate& gate, const Withdraw& input, Step& step);
+void apply(Gate& gate, const QuestionEvent& event, Instant now);
+
+/// Whether an answer to reasons that were `shown` reaches the reasons that are `asked`.
+bool reasons_cover(const std::vector<Reason>& shown, const std::vector<Reason>& asked);
+
+/// Asks the approval to spend itself. Until it answers, nobody else can claim it.
+void claim(const OpenQuestion& open, const AttemptId& claimant, Step& step);
+
+/// Closes the question in the gate first, and then tells its approval.
+void withdraw_question(const Gate& gate, const OpenQuestion& open, ApprovalStatus status,
+                       Step& step);
+
+// grants.cpp
+void on(const Gate& gate, const Revoke& input, Step& step);
+void apply(Gate& gate, const GrantEvent& event, Instant now);
+
+/// Null when none covers the action for these reasons.
+const Grant* covering_grant(const Gate& gate, const Standing& standing, const Action& action,
+                            const std::vector<Reason>& asked, Instant now);
+
+/// False when the scope is `once`, or its session or task is over: the answer then counts once.
+bool can_grant(const Gate& gate, const Question& question, Scope scope);
+
+/// Also settles the other questions that the grant covers.
+void give_grant(const Gate& gate, const OpenQuestion& open, Step& step);
+
+/// Ends the grants of tasks that nothing carries on once the `leaving` sessions have left them.
+void end_task_grants(const Gate& gate, const std::set<SessionId>& leaving, Step& step);
+
+/// Tells every session that it has lost a grant, so that open connections are judged again.
+void announce_lost_grant(const Gate& gate, Step& step);
+
+// parking.cpp
+void on(const Gate& gate, const Acknowledge& input, Step& step);
+void apply(Gate& gate, const ParkingEvent& event, Instant now);
+
+bool may_resume(const Gate& gate, const Session& session);
+
+/// Tells the task of a parked question that the question now has this status.
+void report_parked(const Gate& gate, const OpenQuestion& open, ApprovalStatus status, Step& step);
+
+/// Counts a resume of the task. `whole_task` also takes the task's other due resumes.
+void take_resume(const Gate& gate, const Resume& resume, bool whole_task, Step& step);
+
+/// Whether a sandboxed command of the task is under way.
+bool is_running(const Gate& gate, const TaskId& task);
 
 // work.cpp
 void on(const Gate& gate, const Finish& input, Step& step);
 void on(const Gate& gate, const Left& input, Step& step);
 void on(const Gate& gate, const Restart& input, Step& step);
-void apply(Gate& gate, const WorkEvent& event);
+void apply(Gate& gate, const WorkEvent& event, Instant now);
 
 }  // namespace tipstaff::gate

@@ -65,7 +65,7 @@ void on(const Gate& gate, const ApplyPolicy& input, Step& step) {
   }
 }
 
-void apply(Gate& gate, const PolicyEvent& event) {
+void apply(Gate& gate, const PolicyEvent& event, Instant /*now*/) {
   std::visit(Overloaded{
                  [&](const PolicyRecorded& recorded) {
                    const auto& [digest, source] = recorded.policy;
@@ -74,9 +74,8 @@ void apply(Gate& gate, const PolicyEvent& event) {
                  },
                  [&](const PolicyApplied& applied) { gate.default_policy = applied.digest; },
                  [&](const Retired&) {
-                   gate.policies.clear();
-                   gate.compiled.clear();
-                   gate.default_policy.reset();
+                   State left{.leases = std::move(gate.leases), .work = std::move(gate.work)};
+                   gate = {std::move(left)};
                  },
              },
              event);

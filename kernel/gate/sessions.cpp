@@ -1,4 +1,6 @@
-// Sessions: how they open, stay alive and close.
+// Open sessions: how they stay alive and how they close.
+#include <algorithm>
+
 #include "kernel/base/overloaded.hpp"
 #include "kernel/gate/parts.hpp"
 #include "kernel/machine/timing.hpp"
@@ -6,41 +8,38 @@
 namespace tipstaff::gate {
 namespace {
 
-/// The session as it would open, or why it cannot.
-tl::expected<Session, Refusal> new_session(const Gate& gate, const OpenSession& input,
-                                           Instant now) {
-  const auto refusal = [](RefusalCode code, const char* message) {
-    return tl::unexpected<Refusal>{{code, message}};
-  };
-  if (input.id == SessionId{} || gate.sessions.contains(input.id)) {
-    return refusal(RefusalCode::conflict, "a session needs a new id");
+void close_one(const Gate& gate, const Session& session, Step& step) {
+  for (const auto& [attempt, waiter] : gate.waiters) {
+    if (waiter.session == session.id) refuse_waiter(gate, waiter, Reason::abandoned, step);
   }
-  if (input.policy && input.by != Principal::person) {
-    return refusal(RefusalCode::forbidden, "only a person chooses a policy");
+  for (const auto& [attempt, work] : gate.work) {
+    if (work.session != session.id) continue;
+    // An exec records its own ending.
+    step.record(attempt == session.exec ? WorkEvent{WorkDone{attempt}} : WorkInterrupted{attempt});
   }
-
-  Session session{.id = input.id,
-                  .policy = input.policy,
-                  .opened = now,
-                  .seen = now,
-                  .question_limit = input.question_limit,
-                  .by = input.by};
-  if (!policy_of(gate, session)) {
-    return refusal(RefusalCode::invalid, "the session's policy is not recorded, or is not valid");
+  for (const auto& [id, grant] : gate.grants) {
+    if (grant.scope == Scope::session && grant.session == session.id) step.record(GrantEnded{id});
   }
 
-  // An agent cannot shed taint by starting afresh: it may carry the data over itself.
-  if (input.by == Principal::agent) session.taint = agent_taint(gate);
-  return session;
+  step.record(SessionClosed{session.id});
+  step.notify(session.id.text, Refusal{RefusalCode::unknown, "the session has closed"});
+  if (session.lease) {
+    step.send(lease_stream(step.agent(), *session.lease), lease::Input{lease::Release{}});
+  }
+  revoke_tokens(session.id.text, step);
+  if (session.exec) revoke_tokens(session.exec->text, step);
 }
 
-void open_session(const Session& session, Step& step) {
-  step.record(SessionOpened{session});
-  keep_taint(session, step);
-}
-
-void revoke_tokens(const std::string& subject, Step& step) {
-  step.send(registry_stream(), registry::Input{registry::Revoke{step.agent(), subject}});
+/// A task resumes with all that its session had read by the end, not just when it parked.
+void forget_session(Gate& gate, const SessionId& id) {
+  const Session& last = gate.sessions.at(id);
+  for (auto& [approval, open] : gate.questions) {
+    if (open.origin && open.origin->id == id) open.origin = last;
+  }
+  for (auto& [approval, resume] : gate.resumes) {
+    if (resume.origin.id == id) resume.origin = last;
+  }
+  gate.sessions.erase(id);
 }
 
 }  // namespace
@@ -56,59 +55,38 @@ const Session* require_session(const Gate& gate, const SessionId& id, Step& step
   return session;
 }
 
+std::vector<const Session*> lineage(const Gate& gate, const Session* session) {
+  std::vector<const Session*> line;
+  while (session != nullptr) {
+    line.push_back(session);
+    session = session->parent ? find_session(gate, *session->parent) : nullptr;
+  }
+  return line;
+}
+
+Instant idle_deadline(const Session& session) {
+  const bool is_delegate = session.parent && !session.exec;
+  return session.seen + (is_delegate ? timing::delegate_idle : timing::session_idle);
+}
+
 std::string subject_of(const SessionId& session, const Step& step) {
   return session == SessionId{} ? to_string(step.self()) : session.text;
 }
 
-void close_session(const Gate& gate, const Session& session, Step& step) {
-  for (const auto& [attempt, waiter] : gate.waiters) {
-    if (waiter.session == session.id) refuse_waiter(gate, waiter, Reason::abandoned, step);
-  }
-  for (const auto& [attempt, work] : gate.work) {
-    if (work.session != session.id) continue;
-    // An exec records its own ending.
-    step.record(attempt == session.exec ? WorkEvent{WorkDone{attempt}} : WorkInterrupted{attempt});
-  }
-
-  step.record(SessionClosed{session.id});
-  step.notify(session.id.text, Refusal{RefusalCode::unknown, "the session has closed"});
-  if (session.lease) {
-    step.send(lease_stream(step.agent(), *session.lease), lease::Input{lease::Release{}});
-  }
-  revoke_tokens(session.id.text, step);
-  if (session.exec) revoke_tokens(session.exec->text, step);
+void revoke_tokens(const std::string& subject, Step& step) {
+  step.send(registry_stream(), registry::Input{registry::Revoke{step.agent(), subject}});
 }
 
-void on(const Gate& gate, const OpenSession& input, Step& step) {
-  const auto session = new_session(gate, input, step.now());
-  if (!session) return step.reply(session.error());
-  open_session(*session, step);
-}
+void close_sessions(const Gate& gate, const std::set<SessionId>& chosen, Step& step) {
+  const auto is_chosen = [&](const Session* session) { return chosen.contains(session->id); };
 
-void on(const Gate& gate, const Launch& input, Step& step) {
-  auto session = new_session(gate, input.session, step.now());
-  if (!session) {
-    revoke_tokens(input.exec.text, step);
-    return step.reply(session.error());
+  std::set<SessionId> closing;
+  for (const auto& [id, session] : gate.sessions) {
+    if (std::ranges::none_of(lineage(gate, &session), is_chosen)) continue;
+    closing.insert(id);
+    close_one(gate, session, step);
   }
-
-  // One command can read and send, so its taint cannot wait for the read.
-  const auto policy = policy_of(gate, *session);
-  if (!session->taint && !policy->sandbox.private_paths.empty()) {
-    session->taint = {"could read the workspace's private files", step.now(), session->id};
-  }
-  session->exec = input.exec;
-  open_session(*session, step);
-
-  const Standing standing{&*session, policy, session->taint};
-  Verdict verdict = assess(standing, input.exec, input.command);
-  if (verdict.outcome == Outcome::ask) {
-    const Waiter waiter{.attempt = input.exec, .session = session->id, .action = input.command};
-    verdict = await_answer(gate, standing, waiter, std::move(verdict), step);
-  }
-  step.send(exec_stream(step.agent(), input.exec),
-            exec::Input{exec::Open{session->id, input.command, input.timeout, verdict}});
-  step.reply(std::move(verdict));
+  end_task_grants(gate, closing, step);
 }
 
 void on(const Gate& gate, const Renew& input, Step& step) {
@@ -120,16 +98,17 @@ void on(const Gate& gate, const Renew& input, Step& step) {
   step.send(lease_stream(step.agent(), *session->lease), lease::Input{lease::Renew{}});
 }
 
-void on(const Gate& gate, const CloseSession& input, Step& step) {
-  if (const Session* session = require_session(gate, input.session, step)) {
-    close_session(gate, *session, step);
-  }
+void on(const Gate& gate, const BeginTask& input, Step& step) {
+  if (require_session(gate, input.session, step) == nullptr) return;
+
+  end_task_grants(gate, {input.session}, step);
+  step.record(TaskBegun{input.session, input.task});
+  step.notify(input.session.text, Done{});
 }
 
-void on(const Gate& gate, const Tick& /*input*/, Step& step) {
-  for (const auto& [id, session] : gate.sessions) {
-    if (step.now() >= session.seen + timing::session_idle) close_session(gate, session, step);
-  }
+void on(const Gate& gate, const CloseSession& input, Step& step) {
+  if (require_session(gate, input.session, step) == nullptr) return;
+  close_sessions(gate, {input.session}, step);
 }
 
 void apply(Gate& gate, const SessionEvent& event, Instant now) {
@@ -137,7 +116,8 @@ void apply(Gate& gate, const SessionEvent& event, Instant now) {
       Overloaded{
           [&](const SessionOpened& opened) { gate.sessions[opened.session.id] = opened.session; },
           [&](const SessionRenewed& renewed) { gate.sessions.at(renewed.session).seen = now; },
-          [&](const SessionClosed& closed) { gate.sessions.erase(closed.session); },
+          [&](const TaskBegun& begun) { gate.sessions.at(begun.session).task = begun.task; },
+          [&](const SessionClosed& closed) { forget_session(gate, closed.session); },
       },
       event);
 }

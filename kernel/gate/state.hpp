@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "kernel/policy/policy.hpp"
 #include "schemas/gate.values.hpp"
@@ -24,6 +25,14 @@ Gate restore(State state);
 
 /// Null when there is none.
 const Session* find_session(const Gate& gate, const SessionId& id);
+const OpenQuestion* find_question(const Gate& gate, const ApprovalId& id);
+
+/// Of an open question, or of a recent one about a tool call. Empty for any other.
+std::optional<ApprovalStatus> status_of(const Gate& gate, const ApprovalId& id);
+
+/// The commands that are to be run again now, one for each task. A launch that resumes one takes
+/// it.
+std::vector<const Resume*> due_reruns(const Gate& gate);
 
 /// The agent's default. Null only when it does not compile.
 std::shared_ptr<const policy::Policy> default_policy(const Gate& gate);

@@ -1,4 +1,8 @@
-// Taint. A session keeps it for life; the leases say how long it reaches the rest of the agent.
+// The two legs that a session acquires, and keeps for life. Leases say how long the private one,
+// taint, reaches the rest of the agent.
+//
+// A leg spreads through the whole family, upwards too: a delegate's result goes back to its parent,
+// so a parent could otherwise read private data through a delegate and stay clean.
 #include <fmt/core.h>
 
 #include "kernel/base/overloaded.hpp"
@@ -11,6 +15,13 @@ namespace {
 
 constexpr std::size_t longest_cause = 200;
 
+void take_lease(const Session& session, const Taint& taint, Step& step) {
+  const LeaseId id{fmt::format("{}.{}", session.id.text, session.raises + 1)};
+  step.record(TaintRaised{{id, session.id, taint}});
+  step.send(lease_stream(step.agent(), id), lease::Input{lease::Open{}});
+  step.notify(subject_of({}, step), Done{});
+}
+
 }  // namespace
 
 std::optional<Taint> agent_taint(const Gate& gate) {
@@ -22,25 +33,32 @@ std::optional<Taint> agent_taint(const Gate& gate) {
   return *oldest;
 }
 
-void take_lease(const Session& session, const Taint& taint, Step& step) {
-  const LeaseId id{fmt::format("{}.{}", session.id.text, session.raises + 1)};
-  step.record(TaintRaised{{id, session.id, taint}});
-  step.send(lease_stream(step.agent(), id), lease::Input{lease::Open{}});
-  step.notify(subject_of({}, step), Done{});
-}
-
 void keep_taint(const Session& session, Step& step) {
   if (session.taint && !session.lease) take_lease(session, *session.taint, step);
+}
+
+void raise_private(const Gate& gate, const Session& session, const Taint& taint, Step& step) {
+  for (const auto& [id, member] : gate.sessions) {
+    if (member.root != session.root || member.taint) continue;
+    take_lease(member, taint, step);
+    reconsider_session(gate, id, step);
+  }
+}
+
+void raise_untrusted(const Gate& gate, const Session& session, const Taint& untrusted, Step& step) {
+  for (const auto& [id, member] : gate.sessions) {
+    if (member.root == session.root && !member.untrusted) step.record(UntrustedSeen{id, untrusted});
+  }
 }
 
 void on(const Gate& gate, const Raise& input, Step& step) {
   const Session* session = require_session(gate, input.session, step);
   if (session == nullptr) return;
-  if (session->taint) return keep_taint(*session, step);
+  keep_taint(*session, step);
 
-  take_lease(*session, {text::printable(input.cause, longest_cause), step.now(), session->id},
-             step);
-  reconsider_session(gate, session->id, step);
+  const Taint leg{text::printable(input.cause, longest_cause), step.now(), session->id};
+  if (input.untrusted) return raise_untrusted(gate, *session, leg, step);
+  raise_private(gate, *session, leg, step);
 }
 
 void on(const Gate& gate, const Lapse& input, Step& step) {
@@ -55,7 +73,7 @@ void on(const Gate& gate, const Lapse& input, Step& step) {
   }
 }
 
-void apply(Gate& gate, const TaintEvent& event) {
+void apply(Gate& gate, const TaintEvent& event, Instant /*now*/) {
   std::visit(Overloaded{
                  [&](const TaintRaised& raised) {
                    gate.leases[raised.lease.id] = raised.lease;
@@ -68,6 +86,9 @@ void apply(Gate& gate, const TaintEvent& event) {
                    const auto holder = gate.sessions.find(gate.leases.at(lapsed.lease).session);
                    if (holder != gate.sessions.end()) holder->second.lease.reset();
                    gate.leases.erase(lapsed.lease);
+                 },
+                 [&](const UntrustedSeen& seen) {
+                   gate.sessions.at(seen.session).untrusted = seen.untrusted;
                  },
              },
              event);

@@ -20,7 +20,7 @@ void on(const Gate& gate, const Finish& input, Step& step) {
 
 void on(const Gate& gate, const Left& input, Step& step) {
   if (const Session* session = session_of_exec(gate, input.attempt)) {
-    return close_session(gate, *session, step);
+    return close_sessions(gate, {session->id}, step);
   }
   if (gate.waiters.contains(input.attempt)) step.record(WaiterLeft{input.attempt});
   if (gate.work.contains(input.attempt)) step.record(WorkInterrupted{input.attempt});
@@ -36,7 +36,7 @@ void on(const Gate& gate, const Restart& /*input*/, Step& step) {
   }
 }
 
-void apply(Gate& gate, const WorkEvent& event) {
+void apply(Gate& gate, const WorkEvent& event, Instant /*now*/) {
   std::visit(Overloaded{
                  [&](const WorkBegun& begun) { gate.work[begun.work.attempt] = begun.work; },
                  [&](const auto& ended) { gate.work.erase(ended.attempt); },

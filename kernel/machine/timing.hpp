@@ -17,8 +17,24 @@ constexpr Duration lease_cooling = std::chrono::minutes{5};
 /// A session that nobody renews can be resumed for this long.
 constexpr Duration session_idle = std::chrono::hours{25};
 
+/// A delegate whose holder has gone gives up its slot after this long.
+constexpr Duration delegate_idle = std::chrono::minutes{3};
+
 /// An approval given at the last moment can still be spent for this long.
 constexpr Duration spend_window = std::chrono::minutes{1};
+constexpr Duration parked_spend_window = std::chrono::hours{1};
+
+/// No grant lasts longer, whatever its scope.
+constexpr Duration longest_grant = std::chrono::hours{24};
+
+/// How long a user's message can pass the floor that it names.
+constexpr Duration consent = std::chrono::minutes{10};
+
+/// How long the outcome of a parked question waits for its harness, at least.
+constexpr Duration resume_notice = std::chrono::hours{24};
+
+/// How long a task's count of resumes is remembered after the last one.
+constexpr Duration task_memory = std::chrono::days{30};
 
 /// How long an exec waits for its launcher to come back.
 constexpr Duration reattach = std::chrono::minutes{2};

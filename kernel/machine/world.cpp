@@ -59,7 +59,11 @@ void change_state(ByStream<State>& states, const Stream& stream, const Change& c
 /// Whether a power cut may lose the event: it neither loosens anything nor records consent.
 bool is_routine(const gate::Event& event) {
   if (const auto* session = std::get_if<gate::SessionEvent>(&event)) {
-    return !std::holds_alternative<gate::SessionOpened>(*session);
+    return std::holds_alternative<gate::SessionRenewed>(*session) ||
+           std::holds_alternative<gate::SessionClosed>(*session);
+  }
+  if (const auto* grant = std::get_if<gate::GrantEvent>(&event)) {
+    return std::holds_alternative<gate::GrantUsed>(*grant);
   }
   const auto* work = std::get_if<gate::WorkEvent>(&event);
   return work != nullptr && !std::holds_alternative<gate::WorkBegun>(*work);

@@ -9,10 +9,25 @@
 #include "kernel/policy/sandbox.hpp"
 #include "kernel/policy/tools.hpp"
 #include "kernel/text/printable.hpp"
+#include "kernel/text/time.hpp"
 #include "kernel/text/toml.hpp"
 
 namespace tipstaff::policy {
 namespace {
+
+constexpr std::int64_t largest_count = 1000;
+
+void read_count(text::Table& table, std::string_view key, std::uint32_t& count) {
+  count = static_cast<std::uint32_t>(table.number(key, 0, largest_count).value_or(count));
+}
+
+void read_approvals(text::Table& table, ApprovalRules& rules) {
+  rules.enabled = table.flag("enabled").value_or(rules.enabled);
+  rules.timeout = table.value("timeout", text::parse_duration).value_or(rules.timeout);
+  rules.parked_timeout =
+      table.value("parked_timeout", text::parse_duration).value_or(rules.parked_timeout);
+  read_count(table, "max_resumes", rules.max_resumes);
+}
 
 void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
   const auto parse_profile = text::one_of<Profile>({"paranoid", "balanced", "yolo"});
@@ -26,6 +41,11 @@ void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
   policy.tools = std::move(tools);
 
   top.table("sandbox", [&](text::Table& table) { policy.sandbox = read_sandbox(table); });
+  top.table("approvals", [&](text::Table& table) { read_approvals(table, policy.approvals); });
+  top.table("delegation", [&](text::Table& table) {
+    read_count(table, "max_depth", policy.delegation.max_depth);
+    read_count(table, "max_concurrent", policy.delegation.max_concurrent);
+  });
 
   const std::size_t count = policy.network->rules.rules().size() + policy.tools->entries.size();
   if (count > limits.policy_rules) {

@@ -28,6 +28,8 @@ struct ToolRule {
   Risk risk = Risk::medium;
   Legs legs;
   bool floor = false;
+  /// Judged by the taint budget.
+  bool sensitive = false;
   /// Empty for a tool that no rule names.
   std::optional<RuleRef> rule;
 };
@@ -48,6 +50,22 @@ struct AuthorityFile {
   std::uint32_t line = 0;
 };
 
+/// The [approvals] table.
+struct ApprovalRules {
+  /// When false nobody is asked: what would need an answer is refused.
+  bool enabled = true;
+  /// For a tool call or a command. Requests have `network.ask_timeout`.
+  Duration timeout = std::chrono::minutes{5};
+  Duration parked_timeout = std::chrono::hours{24};
+  std::uint32_t max_resumes = 3;
+};
+
+/// The [delegation] table.
+struct DelegationRules {
+  std::uint32_t max_depth = 2;
+  std::uint32_t max_concurrent = 3;
+};
+
 struct NetworkRules;
 struct ToolRules;
 
@@ -58,6 +76,8 @@ struct Policy {
   Duration ask_timeout = std::chrono::minutes{2};
   std::vector<AuthorityFile> authority_files;
   SandboxRules sandbox;
+  ApprovalRules approvals;
+  DelegationRules delegation;
   std::shared_ptr<const NetworkRules> network;
   std::shared_ptr<const ToolRules> tools;
 };

@@ -51,6 +51,7 @@ void read_tool(text::Table& table, const std::string& file, ToolRules& tools) {
   rule.risk =
       table.value("risk", text::one_of<Risk>({"low", "medium", "high"})).value_or(rule.risk);
   rule.floor = table.flag("floor").value_or(false);
+  rule.sensitive = table.flag("sensitive").value_or(false);
 
   const auto legs = table.values("legs", text::one_of<Leg>({"private", "untrusted", "sink"}));
   const auto has = [&legs](Leg leg) { return std::ranges::count(legs, leg) > 0; };

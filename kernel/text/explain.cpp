@@ -54,7 +54,29 @@ std::string sentence_for(Reason reason, const Verdict& verdict) {
     case Reason::default_ask:
       return fmt::format("no rule matches, and {} asks by default", place);
     case Reason::high_risk:
-      return place + " marks it as high risk";
+      return verdict.rule ? place + " marks it as high risk" : "it is marked as high risk";
+    case Reason::floor:
+      return "it is a floor: only a person's answer to this exact action lets it through";
+    case Reason::trifecta:
+      return "it can send data out, and the session has private data and untrusted content" +
+             taint_clause(verdict.taint) + taint_clause(verdict.untrusted);
+    case Reason::taint_budget:
+      return "too much of what the session has read is external" +
+             (verdict.reason == Reason::approvals_off || verdict.reason == Reason::over_limit
+                  ? ""
+                  : ": " + detail);
+    case Reason::canary:
+      return "a canary from the agent's input was found in " + detail;
+    case Reason::parked:
+      return "not done yet: the question is parked until " + format_instant(verdict.deadline);
+    case Reason::approvals_off:
+      return "approvals are turned off, so nobody can be asked";
+    case Reason::not_approved:
+      return "that approval is not there to be spent on this action";
+    case Reason::granted:
+      return fmt::format("grant {} covers it", verdict.grant.value_or(ApprovalId{}).text);
+    case Reason::user_said:
+      return "the user's own message asked for it";
     case Reason::person_denied:
       return "a person denied it";
     case Reason::unanswered:
@@ -95,14 +117,24 @@ std::string advice_for(const Verdict& verdict) {
       return "Try again to ask again. A person sees the question with: tipstaff approvals";
     case Reason::abandoned:
       return fmt::format("A retry passes after: tipstaff approve {}", approval);
+    case Reason::parked:
+      return fmt::format("A person can answer later: tipstaff approve {0}   or: tipstaff deny {0}",
+                         approval);
+    case Reason::approvals_off:
+      if (verdict.detail.empty()) return "A person can change the policy.";
+      return fmt::format("The user can allow it once by sending just this message: {}",
+                         printable(verdict.detail));
+    case Reason::not_approved:
+      return "Check the action again, to ask anew.";
     default:
       return "";
   }
 }
 
-std::string_view verb_for(Outcome outcome) {
-  if (outcome == Outcome::allow) return "allowed";
-  return outcome == Outcome::deny ? "denied" : "asking about";
+std::string_view verb_for(const Verdict& verdict) {
+  if (verdict.outcome == Outcome::allow) return "allowed";
+  if (verdict.reason == Reason::parked) return "parked";
+  return verdict.outcome == Outcome::deny ? "denied" : "asking about";
 }
 
 }  // namespace
@@ -130,14 +162,15 @@ std::string explain(const Question& question) {
   const Verdict verdict{.reason = question.reasons.front(),
                         .asked = question.reasons,
                         .rule = question.rule,
-                        .taint = question.taint};
+                        .taint = question.taint,
+                        .detail = question.detail,
+                        .untrusted = question.untrusted};
   return explain(verdict).why;
 }
 
 std::string report(const Action& action, const Verdict& verdict) {
   const auto [why, next] = explain(verdict);
-  std::string text =
-      fmt::format("tipstaff: {} {}\n  ", verb_for(verdict.outcome), summary_of(action));
+  std::string text = fmt::format("tipstaff: {} {}\n  ", verb_for(verdict), summary_of(action));
   for (const char character : next.empty() ? why : why + "\n" + next) {
     text += character;
     if (character == '\n') text += "  ";

@@ -9,9 +9,12 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "kernel/approval/scope.hpp"
 #include "kernel/base/sha256.hpp"
+#include "kernel/content/inbound.hpp"
 #include "kernel/net/request.hpp"
 #include "kernel/text/time.hpp"
+#include "kernel/tool/call.hpp"
 #include "schemas/log.codec.hpp"
 
 namespace tipstaff::test {
@@ -75,6 +78,9 @@ gate::OpenSession opening(const Words& words, const std::string& id) {
       .id = {id}, .by = words.option("by") == "person" ? Principal::person : Principal::agent};
   if (!words.block.empty()) open.policy = record_policy(words);
   open.question_limit = std::stoul(words.option("limit").value_or("0"));
+  open.unattended = words.option("unattended").has_value();
+  if (const auto parent = words.option("parent")) open.parent = SessionId{*parent};
+  if (const auto approval = words.option("resumes")) open.resumes = ApprovalId{*approval};
   return open;
 }
 
@@ -85,6 +91,8 @@ void launch(const Words& words) {
       .session = opening(words, words[2]),
       .command = {.arguments = {words[3]}, .workspace = "/w"},
       .timeout = timeout ? text::parse_duration(*timeout).value() : Duration{},
+      .relaunch =
+          words.option("rerun") ? std::optional{gate::Relaunch{.always = true}} : std::nullopt,
   });
 }
 
@@ -96,9 +104,31 @@ void request(const Words& words) {
   words.tell_gate(gate::Judge{{words[1]}, words.session(2), request});
 }
 
+void call(const Words& words) {
+  const Traits traits{.high_risk = words.option("high").has_value(),
+                      .sink = words.option("sink").has_value(),
+                      .floor = words.option("floor").has_value()};
+  gate::Judge judge{
+      {words[1]}, words.session(2), tool::describe_call(words[3], words[4], traits).action};
+  if (const auto approval = words.option("spend")) judge.spend = ApprovalId{*approval};
+  words.tell_gate(judge);
+}
+
+void receive(const Words& words, Trust trust, const std::string& text) {
+  const Principal by = words.option("by") == "agent" ? Principal::agent : Principal::channel;
+  words.tell_gate(content::admit({words[1]}, by, {.source = "web", .trust = trust}, text).input);
+}
+
+void read(const Words& words) {
+  const Trust trust = words[2] == "external" ? Trust::external : Trust::system;
+  receive(words, trust, std::string(4 * std::stoul(words[3]), 'x'));
+}
+
 void decide(const Words& words, bool approve) {
-  words.stage.submit(approval_stream(the_agent, {words[1]}),
-                     approval::Input{approval::Decide{.approve = approve, .by = "scenario"}});
+  const Scope scope = approval::parse_scope(words.option("for").value_or("once")).value();
+  words.stage.submit(
+      approval_stream(the_agent, {words[1]}),
+      approval::Input{approval::Decide{.approve = approve, .by = "scenario", .scope = scope}});
 }
 
 void tell(const Words& words) {
@@ -131,6 +161,10 @@ void run_command(Stage& stage, const std::string& line, const std::string& block
       {"renew", [](const Words& words) { words.tell_gate(gate::Renew{{words[1]}}); }},
       {"close", [](const Words& words) { words.tell_gate(gate::CloseSession{{words[1]}}); }},
       {"request", request},
+      {"call", call},
+      {"read", read},
+      {"say", [](const Words& words) { receive(words, Trust::user, words[2]); }},
+      {"revoke", [](const Words& words) { words.tell_gate(gate::Revoke{{words[1]}}); }},
       {"finish", [](const Words& words) { words.tell_gate(gate::Finish{{words[1]}}); }},
       {"approve", [](const Words& words) { decide(words, true); }},
       {"deny", [](const Words& words) { decide(words, false); }},

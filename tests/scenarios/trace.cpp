@@ -45,6 +45,8 @@ std::string describe(const Verdict& verdict) {
     if (reason != verdict.reason) text += fmt::format(" +{}", name_of(reason));
   }
   if (verdict.approval) text += " approval=" + verdict.approval->text;
+  if (verdict.grant) text += " grant=" + verdict.grant->text;
+  if (verdict.reason == Reason::approvals_off) text += " say='" + verdict.detail + "'";
   if (verdict.rule && verdict.rule->line != 0) text += fmt::format(" line={}", verdict.rule->line);
   return text;
 }
@@ -63,6 +65,13 @@ std::string describe(const Reply& reply) {
       reply);
 }
 
+std::string outcome_in(const Event& event) {
+  const auto* part = std::get_if<gate::Event>(&event);
+  const auto* parking = part == nullptr ? nullptr : std::get_if<gate::ParkingEvent>(part);
+  const auto* due = parking == nullptr ? nullptr : std::get_if<gate::ResumeDue>(parking);
+  return due == nullptr ? "" : fmt::format("({})", name_of(due->resume.outcome));
+}
+
 }  // namespace
 
 std::string trace(const std::vector<Record>& records) {
@@ -71,7 +80,7 @@ std::string trace(const std::vector<Record>& records) {
     std::string line;
     for (const Event& event : record.result.events) {
       const std::string kind = kind_of<wire::Event>(event);
-      line += " " + kind.substr(kind.find('.') + 1);
+      line += " " + kind.substr(kind.find('.') + 1) + outcome_in(event);
     }
     if (!record.cause && !std::holds_alternative<Done>(record.result.reply)) {
       line += " => " + describe(record.result.reply);

@@ -47,6 +47,10 @@ std::string whole_action(const Command& command) {
   return lines;
 }
 
+std::string whole_action(const ToolCall& call) {
+  return labelled("tool", call.name);
+}
+
 /// The bar marks each line as the agent's, so that none can pass for Tipstaff's own words.
 std::string quoted_content(std::string_view content) {
   std::string lines;

@@ -1,0 +1,155 @@
+// How a session begins: afresh, as a delegate or a sandbox of another, or resuming a parked task.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/gate/parts.hpp"
+
+namespace tipstaff::gate {
+namespace {
+
+using Opening = tl::expected<Session, Refusal>;
+
+tl::unexpected<Refusal> cannot_open(RefusalCode code, std::string message) {
+  return tl::unexpected<Refusal>{{code, std::move(message)}};
+}
+
+/// What carries over from one session to the next: its rules, its task and what it has read.
+Session continuing(const Session& earlier) {
+  return {.policy = earlier.policy,
+          .taint = earlier.taint,
+          .task = earlier.task,
+          .unattended = earlier.unattended,
+          .untrusted = earlier.untrusted,
+          .budget = earlier.budget};
+}
+
+Opening child_of(const Gate& gate, const SessionId& parent_id, bool is_sandbox) {
+  const Session* parent = find_session(gate, parent_id);
+  const auto policy = parent == nullptr ? nullptr : policy_of(gate, *parent);
+  if (!policy) return cannot_open(RefusalCode::unknown, "the session has closed");
+
+  Session child = continuing(*parent);
+  child.parent = parent->id;
+  child.root = parent->root;
+  child.depth = parent->depth + (is_sandbox ? 0 : 1);
+  if (is_sandbox) return child;
+
+  const auto [max_depth, max_concurrent] = policy->delegation;
+  if (child.depth > max_depth) {
+    return cannot_open(
+        RefusalCode::over_limit,
+        fmt::format("delegates go {} deep at most (delegation.max_depth)", max_depth));
+  }
+  const auto delegates = std::ranges::count_if(gate.sessions, [&](const auto& entry) {
+    return entry.second.root == parent->root && entry.second.parent && !entry.second.exec;
+  });
+  if (delegates >= max_concurrent) {
+    return cannot_open(
+        RefusalCode::over_limit,
+        fmt::format("{} delegates are at work already (delegation.max_concurrent)", delegates));
+  }
+  return child;
+}
+
+Opening resuming(const Gate& gate, const ApprovalId& approval, Principal by) {
+  const auto due = gate.resumes.find(approval);
+  if (due == gate.resumes.end() || due->second.outcome != Resumption::resume) {
+    return cannot_open(RefusalCode::unknown, "there is nothing to resume for that approval");
+  }
+
+  const Session* still_open = find_session(gate, due->second.origin.id);
+  const Session& origin = still_open == nullptr ? due->second.origin : *still_open;
+  if (by != Principal::person && (origin.policy || origin.by == Principal::person)) {
+    return cannot_open(RefusalCode::forbidden, "only a person resumes what a person started");
+  }
+  if (is_running(gate, origin.task)) {
+    return cannot_open(RefusalCode::conflict, "the task's command is still running");
+  }
+
+  Session session = continuing(origin);
+  session.task = due->second.question.task;
+  session.by = origin.by;
+  session.relaunch = origin.relaunch;
+  return session;
+}
+
+Opening starting_point(const Gate& gate, const OpenSession& input, bool is_sandbox) {
+  if (input.policy && (input.by != Principal::person || input.parent || input.resumes)) {
+    return cannot_open(RefusalCode::forbidden, "only a person chooses a new session's policy");
+  }
+  if (input.parent && input.resumes) {
+    return cannot_open(RefusalCode::invalid, "a delegate cannot resume another task");
+  }
+  if (input.parent) return child_of(gate, *input.parent, is_sandbox);
+  if (input.resumes) return resuming(gate, *input.resumes, input.by);
+  return Session{.policy = input.policy, .by = input.by, .task = {input.id.text}};
+}
+
+/// The session as it would open, or why it cannot.
+Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox, Instant now) {
+  if (input.id == SessionId{} || gate.sessions.contains(input.id)) {
+    return cannot_open(RefusalCode::conflict, "a session needs a new id");
+  }
+  Opening session = starting_point(gate, input, is_sandbox);
+  if (!session) return session;
+  if (!policy_of(gate, *session)) {
+    return cannot_open(RefusalCode::invalid, "the session's policy is not recorded, or not valid");
+  }
+
+  session->id = input.id;
+  session->opened = session->seen = now;
+  session->question_limit = input.question_limit;
+  session->unattended = session->unattended || input.unattended;
+  if (!session->parent) session->root = input.id;
+
+  // An agent cannot shed taint by starting afresh: it may carry the data over itself.
+  if (!session->taint && input.by != Principal::person) session->taint = agent_taint(gate);
+  return session;
+}
+
+void open_session(const Gate& gate, const OpenSession& input, const Session& session, Step& step) {
+  if (input.resumes) {
+    take_resume(gate, gate.resumes.at(*input.resumes), session.exec.has_value(), step);
+  }
+  step.record(SessionOpened{session});
+  keep_taint(session, step);
+  if (session.taint) raise_private(gate, session, *session.taint, step);
+}
+
+}  // namespace
+
+void on(const Gate& gate, const OpenSession& input, Step& step) {
+  const Opening session = new_session(gate, input, false, step.now());
+  if (session) return open_session(gate, input, *session, step);
+
+  if (!gate.sessions.contains(input.id) && input.id != SessionId{}) {
+    revoke_tokens(input.id.text, step);
+  }
+  step.reply(session.error());
+}
+
+void on(const Gate& gate, const Launch& input, Step& step) {
+  Opening session = new_session(gate, input.session, true, step.now());
+  if (!session) {
+    revoke_tokens(input.exec.text, step);
+    return step.reply(session.error());
+  }
+
+  // One command can read and send, so its taint cannot wait for the read.
+  const auto policy = policy_of(gate, *session);
+  if (!session->taint && !policy->sandbox.private_paths.empty()) {
+    session->taint = {"could read the workspace's private files", step.now(), session->id};
+  }
+  session->exec = input.exec;
+  if (!session->relaunch) session->relaunch = input.relaunch;
+  open_session(gate, input.session, *session, step);
+
+  const Waiter attempt{.attempt = input.exec, .session = session->id, .action = input.command};
+  Verdict verdict = decide(gate, Standing{&*session, policy, session->taint}, attempt, step);
+  step.send(exec_stream(step.agent(), input.exec),
+            exec::Input{exec::Open{session->id, input.command, input.timeout, verdict}});
+  step.reply(std::move(verdict));
+}
+
+}  // namespace tipstaff::gate
