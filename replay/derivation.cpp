@@ -15,7 +15,7 @@ namespace {
 bool needs_cause(const Input& input) {
   return is<gate::Answered>(input) || is<gate::Lapse>(input) || is<approval::Open>(input) ||
          is<approval::Spend>(input) || is<hold::Settle>(input) || is<exec::Open>(input) ||
-         is<exec::Settle>(input);
+         is<exec::Settle>(input) || is<gate::Supplied>(input);
 }
 
 Result<Transition> step_again(const World& world, const Record& record) {

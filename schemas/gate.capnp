@@ -215,6 +215,12 @@ struct Raise {
   untrusted @2 :Bool;  # Raises that leg instead of the private one.
 }
 
+struct Finding {
+  # A canary in what an action would send. It has been cut out of the action itself.
+  place @0 :Text;  # Such as "the URL".
+  canary @1 :Data $V.as("Digest");
+}
+
 struct Judge {
   # Replies with a verdict. After `ask`, the final one is a notice under the attempt's id.
   # An empty session stands for the agent's own process: its default policy, and any of its taint.
@@ -227,6 +233,8 @@ struct Judge {
   #
   # A tool call waits only while an approval is being spent, which is `ask` with the reason
   # `approved`. Any other `ask` is the last word on that attempt, and names the question.
+
+  finding @4 :Finding $V.optional;
 }
 
 struct Vet {
@@ -278,6 +286,11 @@ struct Lapse {
 
 struct Retire {}  # The agent was removed.
 
+struct Supplied {
+  # From the registry: a secret that was missing has been set.
+  secret @0 :Text $V.as("SecretName");
+}
+
 struct Reconsider {
   # From the gate itself: something that a waiting attempt depends on has changed.
   attempt @0 :Text $V.as("AttemptId");
@@ -308,6 +321,7 @@ struct Input {
     receive @20 :Receive;
     leak @21 :Leak;
     revoke @22 :Revoke;
+    supplied @23 :Supplied;
   }
 }
 
@@ -515,6 +529,10 @@ struct ParkingEvent {
   }
 }
 
+struct SecretUsed {
+  secret @0 :Text $V.as("SecretName");
+}
+
 struct Event {
   union {
     policy @0 :PolicyEvent;
@@ -525,5 +543,6 @@ struct Event {
     grant @5 :GrantEvent;
     content @6 :ContentEvent;
     parking @7 :ParkingEvent;
+    secretUsed @8 :SecretUsed;
   }
 }

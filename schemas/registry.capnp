@@ -1,5 +1,5 @@
 @0xb5b515bae6c93bb4;
-# The registry: which agents exist and which tokens are good. One per daemon.
+# The registry: which agents exist, which tokens are good and where secrets may go. One per daemon.
 
 using Cxx = import "/capnp/c++.capnp";
 using V = import "values.capnp";
@@ -26,9 +26,23 @@ struct Agent {
   created @1 :Int64 $V.as("Instant");
 }
 
+struct SecretVersion {
+  id @0 :Text;  # Random. The vault keeps the value under it.
+  binding @1 :T.SecretBinding;
+  set @2 :Int64 $V.as("Instant");
+}
+
+struct Secret {
+  name @0 :Text $V.as("SecretName");
+
+  versions @1 :List(SecretVersion);
+  # The newest first. Only that one is sent; the others are still scrubbed from responses.
+}
+
 struct State {
   agents @0 :List(Agent) $V.keyedBy("name");
   credentials @1 :List(Credential) $V.keyedBy("hash");
+  secrets @2 :List(Secret) $V.keyedBy("name");
 }
 
 struct AddAgent {
@@ -51,12 +65,26 @@ struct Revoke {
   subject @1 :Text;
 }
 
+struct SetSecret {
+  # From a Person only, once the value is safely in the vault.
+  name @0 :Text $V.as("SecretName");
+  version @1 :Text;
+  binding @2 :T.SecretBinding;
+}
+
+struct RemoveSecret {
+  # From a Person only.
+  name @0 :Text $V.as("SecretName");
+}
+
 struct Input {
   union {
     addAgent @0 :AddAgent;
     removeAgent @1 :RemoveAgent;
     issue @2 :Issue;
     revoke @3 :Revoke;
+    setSecret @4 :SetSecret;
+    removeSecret @5 :RemoveSecret;
   }
 }
 
@@ -76,11 +104,21 @@ struct Revoked {
   hash @0 :Data $V.as("Digest");
 }
 
+struct SecretSet {
+  secret @0 :Secret;
+}
+
+struct SecretRemoved {
+  name @0 :Text $V.as("SecretName");
+}
+
 struct Event {
   union {
     agentAdded @0 :AgentAdded;
     agentRemoved @1 :AgentRemoved;
     issued @2 :Issued;
     revoked @3 :Revoked;
+    secretSet @4 :SecretSet;
+    secretRemoved @5 :SecretRemoved;
   }
 }

@@ -34,6 +34,7 @@ using SessionId = Name<struct SessionKind>;
 using ApprovalId = Name<struct ApprovalKind>;
 using LeaseId = Name<struct LeaseKind>;
 using TaskId = Name<struct TaskKind>;
+using SecretName = Name<struct SecretKind>;
 
 /// One attempt at an action. It also names the hold or exec that carries the attempt.
 using AttemptId = Name<struct AttemptKind>;

@@ -76,6 +76,43 @@ struct Malformed {
   problem @1 :Text;
 }
 
+struct BoundHost {
+  host @0 :Text $V.as("Host");
+  below @1 :Bool;  # Every name below it, and not itself.
+  port @2 :UInt16;  # Zero for any.
+}
+
+enum RequestPart {
+  header @0;
+  query @1;
+  body @2;
+}
+
+struct SecretPlace {
+  part @0 :RequestPart;
+  key @1 :Text;  # A header's name in lower case, or a query's key, decoded.
+}
+
+struct SecretBinding {
+  # Where a secret may go. Its value is in the vault, and never in a record.
+
+  hosts @0 :List(BoundHost);
+  places @1 :List(SecretPlace);  # Beside the usual headers.
+  prefix @2 :Text;  # What its placeholder starts with.
+}
+
+struct SecretUse {
+  # Putting a secret's value in the place of its placeholder, in a request that is allowed.
+
+  name @0 :Text $V.as("SecretName");
+  host @1 :Text $V.as("Host");
+  port @2 :UInt16;
+  secure @3 :Bool;  # The origin's certificate is verified before anything is sent.
+  place @4 :SecretPlace;
+  binding @5 :SecretBinding $V.optional;  # As the registry had it. Null while it is not set.
+  request @6 :Text $V.as("AttemptId");
+}
+
 struct Action {
   union {
     malformed @0 :Malformed;
@@ -83,6 +120,7 @@ struct Action {
     connection @2 :Connection;
     command @3 :Command;
     tool @4 :ToolCall;
+    secret @5 :SecretUse;
   }
 }
 
@@ -131,6 +169,7 @@ enum Reason {
   denyRule @6;
   defaultDeny @7;
   canary @19;
+  secretWithheld @28;  # Not for this session, host or place. The placeholder stays as it is.
 
   # Reasons to ask a person.
   cleanOnly @8;
@@ -140,6 +179,7 @@ enum Reason {
   floor @20;
   trifecta @21;
   taintBudget @22;  # Under the paranoid profile, a refusal.
+  secretMissing @29;  # Answered by setting the secret, never by an approval.
 
   # How a question ended without consent.
   personDenied @11;
@@ -156,6 +196,8 @@ enum Reason {
   approved @17;
   granted @26;
   userSaid @27;  # The user's own message named the action and its target.
+  secretBound @30;
+  secretSupplied @31;  # It has been set meanwhile. Its use is yet to be judged.
 }
 
 struct Verdict {

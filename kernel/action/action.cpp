@@ -57,6 +57,11 @@ Identity identity_of(const Command& command) {
   return {"command", command.workspace, fmt::format("[{}]", fmt::join(words, ","))};
 }
 
+// However many requests lack it, and in whatever place, it is one thing to answer.
+Identity identity_of(const SecretUse& use) {
+  return {"secret", use.name.text, fmt::format(R"({{"host":{}}})", json_string(use.host.text))};
+}
+
 /// As a shell would need it, so that the reader sees where each argument ends.
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](char c) {
@@ -93,6 +98,10 @@ std::string wording_of(const Command& command) {
 
 std::string wording_of(const ToolCall& call) {
   return "call " + call.name;
+}
+
+std::string wording_of(const SecretUse& use) {
+  return fmt::format("secret {} for {}", use.name.text, use.host.text);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "kernel/base/overloaded.hpp"
 #include "kernel/machine/machines.hpp"
 #include "kernel/machine/timing.hpp"
+#include "kernel/secret/binding.hpp"
 #include "kernel/text/printable.hpp"
 
 namespace tipstaff::approval {
@@ -19,6 +20,12 @@ void end(Event event, ApprovalStatus status, Step& step) {
 void decide(const State& state, const Question& question, const Decide& input, Step& step) {
   // A person may take an approval back for as long as it has not been spent.
   if (!input.approve) return end(Denied{input.by}, ApprovalStatus::denied, step);
+  if (const auto* use = std::get_if<SecretUse>(&question.action)) {
+    return step.refuse(RefusalCode::invalid,
+                       fmt::format("{} needs a secret, not an approval. Type it in the console, or "
+                                   "run: {}",
+                                   question.id.text, secret::command_to_set(*use)));
+  }
   if (state.approved) {
     return step.refuse(RefusalCode::conflict,
                        fmt::format("{} is already approved", question.id.text));

@@ -22,6 +22,7 @@ Verdict assess_action(const Standing& standing, const Action& action) {
           [](const Malformed& malformed) { return denial(Reason::malformed, malformed.problem); },
           [&](const ToolCall& call) { return assess_tool(standing, call); },
           [&](const Command&) { return assess_command(standing); },
+          [&](const SecretUse& use) { return assess_secret(standing, use); },
           [&](const auto& traffic) {
             return policy::assess(*standing.policy, traffic, standing.taint);
           },
@@ -101,6 +102,10 @@ void on(const Gate& gate, const Judge& input, Step& step) {
   const std::optional<Standing> standing = standing_of(gate, input.session);
   if (standing && standing->session != nullptr) keep_taint(*standing->session, step);
 
+  if (const std::optional<Finding>& found = input.finding) {
+    return on(gate, Leak{input.attempt, input.session, found->place, found->canary}, step);
+  }
+
   const auto* call = std::get_if<ToolCall>(&input.action);
   if (call != nullptr && call->canary) step.record(CanaryLeaked{*call->canary});
 
@@ -110,6 +115,8 @@ void on(const Gate& gate, const Judge& input, Step& step) {
                        .action = input.action,
                        .only = input.spend.has_value()};
   Verdict verdict = decide(gate, standing, attempt, step);
+  const auto* use = std::get_if<SecretUse>(&input.action);
+  if (verdict.outcome == Outcome::allow && use != nullptr) step.record(SecretUsed{use->name});
   if (verdict.outcome == Outcome::ask && call == nullptr) {
     step.send(hold_stream(step.agent(), input.attempt), hold::Input{hold::Open{verdict}});
   }

@@ -7,6 +7,7 @@ kernel_sources += files(
   'parking.cpp',
   'policies.cpp',
   'questions.cpp',
+  'secrets.cpp',
   'sessions.cpp',
   'taint.cpp',
   'tools.cpp',

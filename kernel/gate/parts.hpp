@@ -114,6 +114,9 @@ Verdict await_answer(const Gate& gate, const Standing& standing, Waiter waiter, 
 /// The judgement after the spend. An approval that no longer suffices is lost, not returned.
 void use_spend(const Gate& gate, const Question& question, const Waiter& waiter, Step& step);
 
+/// Ends the wait with a final verdict.
+void settle(const Waiter& waiter, const Verdict& verdict, Step& step);
+
 void refuse_waiter(const Gate& gate, const Waiter& waiter, Reason reason, Step& step);
 void reconsider_later(const Waiter& waiter, Step& step);
 
@@ -169,6 +172,12 @@ void take_resume(const Gate& gate, const Resume& resume, bool whole_task, Step& 
 
 /// Whether a sandboxed command of the task is under way.
 bool is_running(const Gate& gate, const TaskId& task);
+
+// secrets.cpp
+void on(const Gate& gate, const Supplied& input, Step& step);
+void apply(Gate& gate, const SecretUsed& event, Instant now);
+
+Verdict assess_secret(const Standing& standing, const SecretUse& use);
 
 // work.cpp
 void on(const Gate& gate, const Finish& input, Step& step);

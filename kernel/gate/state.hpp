@@ -40,6 +40,9 @@ std::shared_ptr<const policy::Policy> default_policy(const Gate& gate);
 /// The policy that binds the session now. Null only when it does not compile.
 std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session& session);
 
+/// Whether a use is sure to be denied, so that its placeholder is only text and needs no verdict.
+bool would_withhold(const policy::Policy& policy, const SecretUse& use);
+
 /// The oldest taint that any live lease puts on the agent.
 std::optional<Taint> agent_taint(const Gate& gate);
 

@@ -130,11 +130,6 @@ void pass_on(const Waiter& waiter, const Verdict& verdict, Step& step) {
   }
 }
 
-void settle(const Waiter& waiter, const Verdict& verdict, Step& step) {
-  step.record(WaiterLeft{waiter.attempt});
-  pass_on(waiter, verdict, step);
-}
-
 /// Takes back a pending question whose only waiter no longer needs it.
 void withdraw_if_unwanted(const Gate& gate, const OpenQuestion& open, Step& step) {
   const auto waiting = std::ranges::count_if(
@@ -193,6 +188,11 @@ void use_spend(const Gate& gate, const Question& question, const Waiter& waiter,
   before_running(gate, *standing, waiter.action, step);
   step.record(WorkBegun{{waiter.attempt, question.id, waiter.session}});
   settle(waiter, concluded(std::move(verdict), Outcome::allow, Reason::approved), step);
+}
+
+void settle(const Waiter& waiter, const Verdict& verdict, Step& step) {
+  step.record(WaiterLeft{waiter.attempt});
+  pass_on(waiter, verdict, step);
 }
 
 void refuse_waiter(const Gate& gate, const Waiter& waiter, Reason reason, Step& step) {

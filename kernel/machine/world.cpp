@@ -65,6 +65,8 @@ bool is_routine(const gate::Event& event) {
   if (const auto* grant = std::get_if<gate::GrantEvent>(&event)) {
     return std::holds_alternative<gate::GrantUsed>(*grant);
   }
+  if (std::holds_alternative<gate::SecretUsed>(event)) return true;
+
   const auto* work = std::get_if<gate::WorkEvent>(&event);
   return work != nullptr && !std::holds_alternative<gate::WorkBegun>(*work);
 }

@@ -11,6 +11,7 @@ namespace tipstaff::registry {
 namespace {
 
 constexpr std::size_t longest_name = 64;
+constexpr std::size_t secret_versions_kept = 5;
 
 // Names become folder names and parts of stream names, so they are kept plain.
 bool is_agent_name(std::string_view name) {
@@ -70,6 +71,26 @@ void on(const State& state, const Revoke& input, Step& step) {
   }
 }
 
+void on(const State& state, const SetSecret& input, Step& step) {
+  Secret secret{input.name, {{input.version, input.binding, step.now()}}};
+  if (const auto known = state.secrets.find(input.name); known != state.secrets.end()) {
+    for (const SecretVersion& earlier : known->second.versions) {
+      if (secret.versions.size() < secret_versions_kept) secret.versions.push_back(earlier);
+    }
+  } else {
+    for (const auto& [name, agent] : state.agents) {
+      step.send(gate_stream(name), gate::Input{gate::Supplied{input.name}});
+    }
+  }
+  step.record(SecretSet{std::move(secret)});
+}
+
+void on(const State& state, const RemoveSecret& input, Step& step) {
+  if (state.secrets.contains(input.name)) return step.record(SecretRemoved{input.name});
+  step.refuse(RefusalCode::unknown,
+              fmt::format("there is no secret named '{}'", text::printable(input.name.text, 80)));
+}
+
 }  // namespace
 
 void step(const State& state, const Input& input, Step& step) {
@@ -84,6 +105,8 @@ void apply(State& state, const Event& event, Instant now) {
                    state.credentials[issued.credential.hash] = issued.credential;
                  },
                  [&](const Revoked& revoked) { state.credentials.erase(revoked.hash); },
+                 [&](const SecretSet& set) { state.secrets[set.secret.name] = set.secret; },
+                 [&](const SecretRemoved& removed) { state.secrets.erase(removed.name); },
              },
              event);
 }
@@ -93,7 +116,7 @@ std::optional<Instant> deadline(const State& /*state*/) {
 }
 
 bool live(const State& state) {
-  return !state.agents.empty() || !state.credentials.empty();
+  return !state.agents.empty() || !state.credentials.empty() || !state.secrets.empty();
 }
 
 }  // namespace tipstaff::registry

@@ -67,6 +67,14 @@ std::string sentence_for(Reason reason, const Verdict& verdict) {
                   : ": " + detail);
     case Reason::canary:
       return "a canary from the agent's input was found in " + detail;
+    case Reason::secret_withheld:
+      return "the secret is withheld: " + detail;
+    case Reason::secret_missing:
+      return "the secret is not set";
+    case Reason::secret_bound:
+      return "the secret is bound to this host";
+    case Reason::secret_supplied:
+      return "a person set the secret";
     case Reason::parked:
       return "not done yet: the question is parked until " + format_instant(verdict.deadline);
     case Reason::approvals_off:
@@ -95,8 +103,17 @@ std::string sentence_for(Reason reason, const Verdict& verdict) {
   return "for a reason that this version does not know";
 }
 
+/// Its detail is then the command that sets the secret.
+bool wants_secret(const Verdict& verdict) {
+  return verdict.asked == std::vector{Reason::secret_missing} &&
+         verdict.outcome != Outcome::allow && verdict.detail.starts_with("tipstaff ");
+}
+
 std::string advice_for(const Verdict& verdict) {
   const std::string approval = verdict.approval.value_or(ApprovalId{}).text;
+  if (wants_secret(verdict)) {
+    return "A person can type it in the console, or run: " + printable(verdict.detail);
+  }
   if (verdict.outcome != Outcome::deny) {
     if (verdict.outcome == Outcome::allow || verdict.reason == Reason::approved) return "";
     if (approval.empty()) return "A person would be asked.";
@@ -165,7 +182,8 @@ std::string explain(const Question& question) {
                         .taint = question.taint,
                         .detail = question.detail,
                         .untrusted = question.untrusted};
-  return explain(verdict).why;
+  const auto [why, next] = explain(verdict);
+  return wants_secret(verdict) ? why + "\n" + next : why;
 }
 
 std::string report(const Action& action, const Verdict& verdict) {

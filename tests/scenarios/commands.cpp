@@ -13,6 +13,7 @@
 #include "kernel/base/sha256.hpp"
 #include "kernel/content/inbound.hpp"
 #include "kernel/net/request.hpp"
+#include "kernel/secret/binding.hpp"
 #include "kernel/text/time.hpp"
 #include "kernel/tool/call.hpp"
 #include "schemas/log.codec.hpp"
@@ -114,6 +115,25 @@ void call(const Words& words) {
   words.tell_gate(judge);
 }
 
+void set_secret(const Words& words) {
+  const SecretBinding binding{.hosts = {secret::parse_bound_host(words[2]).value()}};
+  words.stage.submit(registry_stream(),
+                     registry::Input{registry::SetSecret{{words[1]}, "version", binding}});
+}
+
+void use_secret(const Words& words) {
+  const Request request = net::parse_url("GET", words[4]).value();
+  SecretUse use{
+      .name = {words[3]},
+      .host = request.host,
+      .port = request.port,
+      .secure = request.secure,
+      .place = secret::parse_place(words.option("in").value_or("header:Authorization")).value()};
+  const auto& secrets = words.stage.world().registry.secrets;
+  if (secrets.contains(use.name)) use.binding = secrets.at(use.name).versions.front().binding;
+  words.tell_gate(gate::Judge{{words[1]}, words.session(2), use});
+}
+
 void receive(const Words& words, Trust trust, const std::string& text) {
   const Principal by = words.option("by") == "agent" ? Principal::agent : Principal::channel;
   words.tell_gate(content::admit({words[1]}, by, {.source = "web", .trust = trust}, text).input);
@@ -162,6 +182,8 @@ void run_command(Stage& stage, const std::string& line, const std::string& block
       {"close", [](const Words& words) { words.tell_gate(gate::CloseSession{{words[1]}}); }},
       {"request", request},
       {"call", call},
+      {"secret", set_secret},
+      {"use", use_secret},
       {"read", read},
       {"say", [](const Words& words) { receive(words, Trust::user, words[2]); }},
       {"revoke", [](const Words& words) { words.tell_gate(gate::Revoke{{words[1]}}); }},

@@ -6,6 +6,7 @@
 #include "kernel/base/sha256.hpp"
 #include "kernel/net/request.hpp"
 #include "kernel/render/json.hpp"
+#include "kernel/secret/binding.hpp"
 #include "kernel/text/printable.hpp"
 #include "schemas/terms.codec.hpp"
 #include "tools/cli/output.hpp"
@@ -49,6 +50,12 @@ std::string whole_action(const Command& command) {
 
 std::string whole_action(const ToolCall& call) {
   return labelled("tool", call.name);
+}
+
+std::string whole_action(const SecretUse& use) {
+  return labelled("secret", use.name.text) +
+         labelled("for", net::to_string(net::Endpoint{use.host, use.port})) +
+         labelled("in", secret::to_string(use.place));
 }
 
 /// The bar marks each line as the agent's, so that none can pass for Tipstaff's own words.
