@@ -155,6 +155,17 @@ void read_fixed_hosts(text::Table& table, NetworkRules& network) {
   }
 }
 
+std::set<std::uint16_t> ports_named(const NetworkRules& network) {
+  std::set<std::uint16_t> ports;
+  for (const NetworkRule& rule : network.rules.rules()) {
+    if (rule.action != RuleAction::deny) ports.insert(rule.ports.begin(), rule.ports.end());
+  }
+  for (const net::Range& range : network.allow_private) {
+    if (range.port) ports.insert(*range.port);
+  }
+  return ports;
+}
+
 }  // namespace
 
 void read_network(text::Table& table, const Limits& limits, Policy& policy) {
@@ -172,6 +183,8 @@ void read_network(text::Table& table, const Limits& limits, Policy& policy) {
   network->allow_private = table.values("allow_private", net::parse_range);
   table.table("hosts", [&](text::Table& hosts) { read_fixed_hosts(hosts, *network); });
   network->rules = read_network_rules(table, limits);
+
+  policy.ports = ports_named(*network);
   policy.network = std::move(network);
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +41,8 @@ struct SandboxRules {
   std::vector<std::string> read;
   std::vector<std::string> write;
   std::vector<std::string> env;
+  /// [sandbox.set]: variables with the values that they get.
+  std::map<std::string, std::string> variables;
   std::vector<std::string> secrets;
   std::vector<std::string> images;
   std::vector<std::string> private_paths{"."};
@@ -75,6 +79,8 @@ struct Policy {
   Profile profile = Profile::balanced;
   Duration ask_timeout = std::chrono::minutes{2};
   std::vector<AuthorityFile> authority_files;
+  /// Every port that an allow or ask rule, or an entry of `allow_private`, names.
+  std::set<std::uint16_t> ports;
   SandboxRules sandbox;
   ApprovalRules approvals;
   DelegationRules delegation;

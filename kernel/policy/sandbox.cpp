@@ -32,7 +32,8 @@ Result<std::string> parse_variable_name(std::string_view text) {
   }
 
   // What follows the sign may be a secret, so it is not repeated.
-  if (text::has_any_of(text, "=")) return failure("give a variable's name, without a value");
+  if (text::has_any_of(text, "="))
+    return failure("give a name without a value; values go in [sandbox.set]");
   return failure(fmt::format("{} is not the name of an environment variable", text::quote(text)));
 }
 
@@ -46,6 +47,23 @@ Result<std::string> parse_image_name(std::string_view text) {
   return failure(fmt::format("{} is not the name of an image", text::quote(text)));
 }
 
+void read_variables(text::Table& table, SandboxRules& rules) {
+  for (const std::string_view key : table.keys()) {
+    const auto value = table.text(key);
+    const auto name = parse_variable_name(key);
+
+    if (!name) {
+      table.refuse(key, name.error());
+    } else if (std::ranges::count(rules.env, key) + std::ranges::count(rules.secrets, key) > 0) {
+      table.refuse(key, fmt::format(R"({} is also in "env" or "secrets")", key));
+    } else if (value && value->text.find('\0') != std::string_view::npos) {
+      table.refuse(key, "a variable's value cannot have a NUL in it");
+    } else if (value) {
+      rules.variables.emplace(*name, value->text);
+    }
+  }
+}
+
 }  // namespace
 
 SandboxRules read_sandbox(text::Table& table) {
@@ -54,6 +72,8 @@ SandboxRules read_sandbox(text::Table& table) {
                      .env = table.values("env", parse_variable_name),
                      .secrets = table.values("secrets", parse_variable_name),
                      .images = table.values("images", parse_image_name)};
+
+  table.table("set", [&](text::Table& variables) { read_variables(variables, rules); });
 
   auto private_paths = table.values("private", parse_sandbox_path);
   if (table.has("private")) rules.private_paths = std::move(private_paths);

@@ -49,6 +49,7 @@ TEST_CASE("every key is read") {
     secrets = ["GITHUB_TOKEN"]
     images = ["dev:latest"]
     private = [".env"]
+    set.CI = "1"
   )");
 
   CHECK(policy->profile == Profile::paranoid);
@@ -61,9 +62,18 @@ TEST_CASE("every key is read") {
   CHECK(policy->sandbox.read == Strings{"~/.cargo"});
   CHECK(policy->sandbox.write == Strings{"/srv/out"});
   CHECK(policy->sandbox.env == Strings{"EDITOR"});
+  CHECK(policy->sandbox.variables.at("CI") == "1");
   CHECK(policy->sandbox.secrets == Strings{"GITHUB_TOKEN"});
   CHECK(policy->sandbox.images == Strings{"dev:latest"});
   CHECK(policy->sandbox.private_paths == Strings{".env"});
+}
+
+TEST_CASE("a policy's ports are those on which traffic may be let out") {
+  const auto policy = compiled(R"([network]
+      allow_private = ["127.0.0.1:5432", "10.0.0.0/8"]
+      rule = [{host = "*", ports = [25], action = "deny"},
+              {host = "*", ports = [22, 443], action = "ask"}])");
+  CHECK((policy->ports == std::set<std::uint16_t>{22, 443, 5432}));
 }
 
 TEST_CASE("a byte order mark and CRLF change neither a rule nor its line") {
@@ -159,6 +169,8 @@ TEST_CASE("a wrong value in any other table is refused with its cause") {
       {"[sandbox]\nwrite = ['']", "not a path"},
       {"[sandbox]\nenv = ['A=b']", "without a value"},
       {"[sandbox]\nenv = ['A']\nsecrets = ['A']", "real value"},
+      {"[sandbox]\nset.A = 1", "expected a string"},
+      {"[sandbox]\nset.A = 'b'\nsecrets = ['A']", "also in"},
       {"[sandbox]\nimages = ['--privileged']", "not the name of an image"},
   }));
 

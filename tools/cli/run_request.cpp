@@ -13,23 +13,6 @@
 namespace tipstaff::cli {
 namespace {
 
-/// The folder's name for people to recognise, and a hash of its path to tell namesakes apart.
-AgentName agent_of_workspace(const std::filesystem::path& workspace) {
-  constexpr std::size_t longest_stem = 40;
-  constexpr std::size_t hash_digits = 12;
-
-  std::string stem;
-  for (const char letter : workspace.filename().string().substr(0, longest_stem)) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
-      stem += letter;
-    } else if (!stem.empty() && stem.back() != '-') {
-      stem += '-';
-    }
-  }
-  if (!stem.empty() && stem.back() != '-') stem += '-';
-  return {stem + hex(sha256(workspace.native())).substr(0, hash_digits)};
-}
-
 Result<void> check_run_options(const RunOptions& options) {
   if (options.command.empty()) return failure("name a command: tipstaff run -- COMMAND");
   if (options.sandbox == "docker" || options.image) {
@@ -48,6 +31,22 @@ Result<void> check_run_options(const RunOptions& options) {
 }
 
 }  // namespace
+
+AgentName agent_of_workspace(const std::filesystem::path& workspace) {
+  constexpr std::size_t longest_stem = 40;
+  constexpr std::size_t hash_digits = 12;
+
+  std::string stem;
+  for (const char letter : workspace.filename().string().substr(0, longest_stem)) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
+      stem += letter;
+    } else if (!stem.empty() && stem.back() != '-') {
+      stem += '-';
+    }
+  }
+  if (!stem.empty() && stem.back() != '-') stem += '-';
+  return {stem + hex(sha256(workspace.native())).substr(0, hash_digits)};
+}
 
 Result<RunRequest> read_run_request(const RunOptions& options) {
   if (auto checked = check_run_options(options); !checked) return failure(checked.error());

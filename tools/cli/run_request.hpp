@@ -31,6 +31,9 @@ struct RunRequest {
   api::Launch launch;
 };
 
+/// The folder's name for people to recognise, and a hash of its path to tell namesakes apart.
+AgentName agent_of_workspace(const std::filesystem::path& workspace);
+
 Result<RunRequest> read_run_request(const RunOptions& options);
 
 Result<rpc::Launched> launch(const RunRequest& request);
