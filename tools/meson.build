@@ -14,8 +14,14 @@ cli_sources = files(
   'cli/main.cpp',
   'cli/monitor.cpp',
   'cli/output.cpp',
+  'cli/doctor.cpp',
+  'cli/package_sources.cpp',
   'cli/policy.cpp',
+  'cli/policy_apply.cpp',
   'cli/policy_file.cpp',
+  'cli/policy_history.cpp',
+  'cli/policy_init.cpp',
+  'cli/policy_learn.cpp',
   'cli/replay.cpp',
   'cli/question_text.cpp',
   'cli/run.cpp',
@@ -26,6 +32,7 @@ cli_sources = files(
   'cli/run_spec.cpp',
   'cli/run_streams.cpp',
   'cli/run_terminal.cpp',
+  'daemon/settings.cpp',
 )
 cli_libraries = [
   cli11_dep,

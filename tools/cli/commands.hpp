@@ -13,6 +13,7 @@ constexpr int run_refused = 125;
 /// `typed` is the whole command line.
 void add_run(CLI::App& app, std::span<char*> typed);
 
+void add_doctor(CLI::App& app);
 void add_policy_commands(CLI::App& app);
 void add_replay(CLI::App& app);
 void add_consent_commands(CLI::App& app);

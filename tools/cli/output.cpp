@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "kernel/render/json.hpp"
 #include "kernel/text/time.hpp"
 
 namespace tipstaff::cli {
@@ -53,6 +54,14 @@ std::string json_with(std::initializer_list<std::pair<std::string_view, std::str
   }
   if (object != "{}") parts.emplace_back(object.substr(1, object.size() - 2));
   return fmt::format("{{{}}}", fmt::join(parts, ","));
+}
+
+std::string json_strings(const std::vector<std::string>& texts) {
+  std::string json = "[";
+  for (const std::string& text : texts) {
+    json.append(json.size() > 1 ? "," : "").append(render::json_string(text));
+  }
+  return json + "]";
 }
 
 void print_json_array(const std::vector<std::string>& elements) {

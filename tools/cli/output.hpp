@@ -38,6 +38,9 @@ std::string time_since(Instant when);
 std::string json_with(std::initializer_list<std::pair<std::string_view, std::string>> members,
                       std::string_view object = "{}");
 
+/// An array of strings, on one line.
+std::string json_strings(const std::vector<std::string>& texts);
+
 /// An array with one element to a line.
 void print_json_array(const std::vector<std::string>& elements);
 

@@ -7,15 +7,18 @@
 #include <vector>
 
 #include "kernel/action/action.hpp"
-#include "kernel/action/canonical_json.hpp"
 #include "kernel/net/request.hpp"
 #include "kernel/policy/egress.hpp"
 #include "kernel/policy/overview.hpp"
+#include "kernel/render/json.hpp"
 #include "kernel/text/ascii.hpp"
 #include "kernel/text/explain.hpp"
 #include "kernel/text/printable.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/policy_commands.hpp"
 #include "tools/cli/policy_file.hpp"
+#include "tools/cli/policy_history.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -27,16 +30,12 @@ struct PolicyCheckOptions {
 
 struct PolicyExplainOptions {
   std::optional<std::string> file;
+  std::optional<std::string> agent;
   std::string method;
   std::string url;
   bool tainted = false;
   bool json = false;
 };
-
-Result<std::shared_ptr<const policy::Policy>> compile_file(const std::string& file) {
-  return load_policy(file).and_then(
-      [](PolicySource source) { return policy::compile(std::move(source)); });
-}
 
 std::vector<std::string> split_lines(const std::string& text) {
   std::vector<std::string> lines;
@@ -47,22 +46,11 @@ std::vector<std::string> split_lines(const std::string& text) {
   return lines;
 }
 
-std::string json_strings(std::vector<std::string> texts) {
-  for (std::string& text : texts) {
-    text = json_string(text);
-  }
-  return fmt::format("[{}]", fmt::join(texts, ","));
-}
-
-std::string count_of_rules(std::size_t count, std::string_view kind) {
-  return fmt::format("{} {} rule{}", count, kind, count == 1 ? "" : "s");
-}
-
 Result<int> check_policy(const PolicyCheckOptions& options) {
-  const auto compiled = compile_file(options.file);
+  const auto compiled = compile_policy_file(options.file);
   if (!compiled && options.json) {
-    fmt::print("{{\"valid\":false,\"problems\":{}}}\n",
-               json_strings(split_lines(compiled.error())));
+    const std::string problems = json_strings(split_lines(compiled.error()));
+    fmt::print("{}\n", json_with({{"valid", "false"}, {"problems", problems}}));
     return 1;
   }
   if (!compiled) {
@@ -73,10 +61,12 @@ Result<int> check_policy(const PolicyCheckOptions& options) {
 
   const policy::Overview overview = policy::overview_of(**compiled);
   if (options.json) {
-    fmt::print(R"({{"valid":true,"problems":[],"warnings":{},"default":"{}",)"
-               "\"networkRules\":{},\"toolRules\":{}}}\n",
-               json_strings(overview.warnings), overview.default_action, overview.network_rules,
-               overview.tool_rules);
+    fmt::print("{}\n", json_with({{"valid", "true"},
+                                  {"problems", "[]"},
+                                  {"warnings", json_strings(overview.warnings)},
+                                  {"default", render::json_string(overview.default_action)},
+                                  {"networkRules", std::to_string(overview.network_rules)},
+                                  {"toolRules", std::to_string(overview.tool_rules)}}));
     return 0;
   }
 
@@ -84,8 +74,8 @@ Result<int> check_policy(const PolicyCheckOptions& options) {
     fmt::print(stderr, "{}\n", warning);
   }
   fmt::print("{} is valid: {}, {}; the default is {}\n", text::printable(options.file),
-             count_of_rules(overview.network_rules, "network"),
-             count_of_rules(overview.tool_rules, "tool"), overview.default_action);
+             counted(overview.network_rules, "network rule"),
+             counted(overview.tool_rules, "tool rule"), overview.default_action);
   return 0;
 }
 
@@ -119,19 +109,27 @@ void print_explanation_json(const Assessed& assessed) {
     asked.emplace_back(name_of(reason));
   }
 
-  const std::string rule = verdict.rule
-                               ? fmt::format(R"({{"file":{},"line":{}}})",
-                                             json_string(verdict.rule->file), verdict.rule->line)
-                               : "null";
-  fmt::print(R"({{"summary":{},"outcome":"{}","reason":"{}","asked":{},"rule":{},"detail":{},)"
-             "\"why\":{},\"next\":{}}}\n",
-             json_string(summary_of(assessed.action)), name_of(verdict.outcome),
-             name_of(verdict.reason), json_strings(asked), rule, json_string(verdict.detail),
-             json_string(why), json_string(next));
+  std::string rule = "null";
+  if (verdict.rule) {
+    rule = json_with({{"file", render::json_string(verdict.rule->file)},
+                      {"line", std::to_string(verdict.rule->line)}});
+  }
+
+  fmt::print("{}\n", json_with({{"summary", render::json_string(summary_of(assessed.action))},
+                                {"outcome", render::json_string(name_of(verdict.outcome))},
+                                {"reason", render::json_string(name_of(verdict.reason))},
+                                {"asked", json_strings(asked)},
+                                {"rule", rule},
+                                {"detail", render::json_string(verdict.detail)},
+                                {"why", render::json_string(why)},
+                                {"next", render::json_string(next)}}));
 }
 
 Result<int> explain_policy(const PolicyExplainOptions& options) {
-  const auto compiled = options.file ? compile_file(*options.file) : policy::compile({});
+  const auto compile = [](PolicySource source) { return policy::compile(std::move(source)); };
+  const auto compiled = options.file
+                            ? compile_policy_file(*options.file)
+                            : applied_policy(chosen_agent(options.agent)).and_then(compile);
   if (!compiled) return failure(compiled.error());
 
   const auto assessed = assess_typed(**compiled, options);
@@ -164,8 +162,11 @@ void add_policy_explain(CLI::App& parent) {
   command.add_option("METHOD", options->method, "GET, POST and so on; CONNECT for raw TCP")
       ->required();
   command.add_option("URL", options->url, "A whole URL; HOST:PORT after CONNECT")->required();
-  command.add_option("--policy", options->file, "The policy; else the built-in one")
+  command.add_option("--policy", options->file, "The policy; else the agent's default")
       ->type_name("FILE");
+  command.add_option("--agent", options->agent, "The agent; else this folder's")
+      ->type_name("NAME")
+      ->excludes("--policy");
   command.add_flag("--tainted", options->tainted, "As from a session that holds private data");
   command.add_flag("--json", options->json, "Print JSON");
   on_run(command, [options] { return explain_policy(*options); });
@@ -177,8 +178,11 @@ void add_policy_commands(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("policy", "Write, check and apply policies");
   command.require_subcommand(1);
 
+  add_policy_init(command);
   add_policy_check(command);
   add_policy_explain(command);
+  add_policy_apply(command);
+  add_policy_learn(command);
 }
 
 }  // namespace tipstaff::cli

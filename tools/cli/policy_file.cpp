@@ -11,7 +11,6 @@
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
-#include "kernel/policy/policy.hpp"
 #include "kernel/text/printable.hpp"
 
 namespace tipstaff::cli {
@@ -93,6 +92,12 @@ Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits
 
   if (!problems.empty()) return failure(fmt::to_string(fmt::join(problems, "\n")));
   return source;
+}
+
+Result<std::shared_ptr<const policy::Policy>> compile_policy_file(
+    const std::filesystem::path& path) {
+  return load_policy(path).and_then(
+      [](PolicySource source) { return policy::compile(std::move(source)); });
 }
 
 }  // namespace tipstaff::cli

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 #include "kernel/base/limits.hpp"
 #include "kernel/base/result.hpp"
+#include "kernel/policy/policy.hpp"
 #include "schemas/terms.values.hpp"
 
 namespace tipstaff::cli {
@@ -12,5 +14,9 @@ namespace tipstaff::cli {
 /// certificates. All paths in the result are absolute and canonical, except for a policy from a
 /// pipe. Only the certificates of a CA file are kept, never a key that is stored beside them.
 Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits& limits = {});
+
+/// The same, compiled.
+Result<std::shared_ptr<const policy::Policy>> compile_policy_file(
+    const std::filesystem::path& path);
 
 }  // namespace tipstaff::cli

@@ -74,7 +74,7 @@ targets() {
 compile() {
   local folder=$1
   shift
-  with_toolchain ninja -C "$folder" -j "$(nproc)" "$@"
+  with_toolchain ninja -C "$folder" -j "$(nproc)" -k 0 "$@"
 }
 
 # compile_matching FOLDER PATTERN
