@@ -19,6 +19,7 @@ test_options = ['optimization=0']
 test_root = meson.project_source_root()
 subdir('scenarios')
 subdir('actors')
+subdir('simulation')
 
 test(
   'sandbox',
@@ -36,8 +37,10 @@ test(
 kernel_tests = files(
   'kernel/action_test.cpp',
   'kernel/address_test.cpp',
+  'kernel/content_test.cpp',
   'kernel/egress_test.cpp',
   'kernel/learn_test.cpp',
+  'kernel/tool_test.cpp',
   'kernel/policy_test.cpp',
   'kernel/request_test.cpp',
   'kernel/starter_test.cpp',

@@ -1,32 +1,12 @@
 #include "tests/scenarios/stage.hpp"
 
-#include <capnp/message.h>
-#include <capnp/serialize-packed.h>
-
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
-#include "schemas/log.codec.hpp"
+#include "tests/scenarios/encoding.hpp"
 
 namespace tipstaff::test {
-namespace {
-
-std::string encode(const Record& record) {
-  capnp::MallocMessageBuilder message;
-  wire::write(message.initRoot<wire::Record>(), record);
-  kj::VectorOutputStream output;
-  capnp::writePackedMessage(output, message);
-  const auto bytes = output.getArray().asChars();
-  return {bytes.begin(), bytes.end()};
-}
-
-Record decode(const std::string& bytes) {
-  kj::ArrayInputStream input{kj::arrayPtr(bytes.data(), bytes.size()).asBytes()};
-  capnp::PackedMessageReader message{input};
-  return wire::read(message.getRoot<wire::Record>());
-}
-
-}  // namespace
 
 void Stage::submit(const Stream& to, const Input& input) {
   take_step(to, input, std::nullopt);
@@ -62,7 +42,7 @@ void Stage::restart() {
   history_ = {};
   paused_.clear();
   for (const std::string& bytes : log_) {
-    const Record record = decode(bytes);
+    const Record record = decode_record(bytes);
     if (step(world(), record.stream, record.input, record.time) != record.result) {
       throw std::logic_error("record " + std::to_string(record.seq) + " does not replay");
     }
@@ -88,7 +68,7 @@ void Stage::take_step(const Stream& to, const Input& input, std::optional<Cause>
                       .input = input,
                       .result = step(world(), to, input, now_)};
   absorb(history_, record);
-  log_.push_back(encode(record));
+  log_.push_back(encode_record(record));
   fresh_.push_back(record);
 }
 
