@@ -76,6 +76,7 @@ struct Waiter {
   approval @2 :Text $V.as("ApprovalId");
   action @3 :T.Action;
   only @4 :Bool;  # It wants this approval or none.
+  questionLimit @5 :UInt32;
 }
 
 struct Work {
@@ -83,6 +84,11 @@ struct Work {
   attempt @0 :Text $V.as("AttemptId");
   approval @1 :Text $V.as("ApprovalId");
   session @2 :Text $V.as("SessionId");
+
+  # What the approval was for.
+  digest @3 :Data $V.as("Digest");
+  reasons @4 :List(T.Reason);
+  tainted @5 :Bool;
 }
 
 struct Answer {
@@ -154,6 +160,8 @@ struct OpenSession {
 
   resumes @6 :Text $V.as("ApprovalId") $V.optional;
   # Continues the task of an approved parked question as it was, and acknowledges it.
+
+  sessionLimit @7 :UInt32;  # The daemon's setting: how many sessions the agent may have open.
 }
 
 struct BeginTask {
@@ -235,6 +243,12 @@ struct Judge {
   # `approved`. Any other `ask` is the last word on that attempt, and names the question.
 
   finding @4 :Finding $V.optional;
+
+  continues @5 :Text $V.as("AttemptId") $V.optional;
+  # The same action is under way as that attempt, and is being judged again. If that one spent an
+  # approval which still covers it, it goes on.
+
+  questionLimit @6 :UInt32;  # As in OpenSession, for the agent's own process.
 }
 
 struct Vet {

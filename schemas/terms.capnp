@@ -194,6 +194,7 @@ enum Reason {
   allowRule @15;
   defaultAllow @16;
   approved @17;
+  stillApproved @32;  # Work under way, judged again. Nothing is spent or begun.
   granted @26;
   userSaid @27;  # The user's own message named the action and its target.
   secretBound @30;

@@ -16,6 +16,8 @@ struct Limits {
   std::size_t tool_arguments = 8 * mebibyte;
   std::size_t json_depth = 128;
   std::uint32_t pending_questions = 1000;
+  /// For each agent, with its delegates and sandboxes.
+  std::uint32_t sessions = 1000;
   std::size_t connections = 1024;
   std::size_t policy_size = 8 * mebibyte;
   std::size_t policy_rules = 100'000;

@@ -36,7 +36,7 @@ bool in_scope(const Gate& gate, const Grant& grant, const Session* session) {
 
 bool grant_covers(const Gate& gate, const Grant& grant, const Use& use) {
   if (std::ranges::count(use.asked, Reason::floor) > 0) return false;
-  return reasons_cover(grant.reasons, use.asked) && (grant.tainted || !use.tainted) &&
+  return answer_covers({grant.reasons, grant.tainted}, {use.asked, use.tainted}) &&
          opens(grant.access, use.action) && in_scope(gate, grant, use.session);
 }
 

@@ -21,7 +21,7 @@ Verdict assess_action(const Standing& standing, const Action& action) {
       Overloaded{
           [](const Malformed& malformed) { return denial(Reason::malformed, malformed.problem); },
           [&](const ToolCall& call) { return assess_tool(standing, call); },
-          [&](const Command&) { return assess_command(standing); },
+          [&](const Command& command) { return assess_command(standing, command); },
           [&](const SecretUse& use) { return assess_secret(standing, use); },
           [&](const auto& traffic) {
             return policy::assess(*standing.policy, traffic, standing.taint);
@@ -106,6 +106,10 @@ void on(const Gate& gate, const Judge& input, Step& step) {
     return on(gate, Leak{input.attempt, input.session, found->place, found->canary}, step);
   }
 
+  if (auto going_on = standing ? still_approved(gate, *standing, input) : std::nullopt) {
+    return step.reply(std::move(*going_on));
+  }
+
   const auto* call = std::get_if<ToolCall>(&input.action);
   if (call != nullptr && call->canary) step.record(CanaryLeaked{*call->canary});
 
@@ -113,7 +117,8 @@ void on(const Gate& gate, const Judge& input, Step& step) {
                        .session = input.session,
                        .approval = input.spend.value_or(ApprovalId{}),
                        .action = input.action,
-                       .only = input.spend.has_value()};
+                       .only = input.spend.has_value(),
+                       .question_limit = input.question_limit};
   Verdict verdict = decide(gate, standing, attempt, step);
   const auto* use = std::get_if<SecretUse>(&input.action);
   if (verdict.outcome == Outcome::allow && use != nullptr) step.record(SecretUsed{use->name});

@@ -91,6 +91,13 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
   if (input.id == SessionId{} || gate.sessions.contains(input.id)) {
     return cannot_open(RefusalCode::conflict, "a session needs a new id");
   }
+  if (gate.sessions.size() >=
+      (input.session_limit == 0 ? Limits{}.sessions : input.session_limit)) {
+    return cannot_open(
+        RefusalCode::over_limit,
+        fmt::format("the agent has {} open sessions (limits.sessions): close those that are done",
+                    gate.sessions.size()));
+  }
   Opening session = starting_point(gate, input, is_sandbox);
   if (!session) return session;
   if (!policy_of(gate, *session)) {
@@ -108,6 +115,17 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
   return session;
 }
 
+// One command can read and send, so its legs cannot wait for the read.
+void assume_reads(Session& session, const policy::Policy& policy, Instant now) {
+  const policy::Legs legs = session.by == Principal::person
+                                ? policy::Legs{}
+                                : policy::tool_rule(policy, command_tool).legs;
+  if (!session.taint && (legs.private_data || !policy.sandbox.private_paths.empty())) {
+    session.taint = {"could read the workspace's private files", now, session.id};
+  }
+  if (!session.untrusted && legs.untrusted) session.untrusted = {"ran a command", now, session.id};
+}
+
 void open_session(const Gate& gate, const OpenSession& input, const Session& session, Step& step) {
   if (input.resumes) {
     take_resume(gate, gate.resumes.at(*input.resumes), session.exec.has_value(), step);
@@ -115,6 +133,7 @@ void open_session(const Gate& gate, const OpenSession& input, const Session& ses
   step.record(SessionOpened{session});
   keep_taint(session, step);
   if (session.taint) raise_private(gate, session, *session.taint, step);
+  if (session.untrusted) raise_untrusted(gate, session, *session.untrusted, step);
 }
 
 }  // namespace
@@ -136,15 +155,13 @@ void on(const Gate& gate, const Launch& input, Step& step) {
     return step.reply(session.error());
   }
 
-  // One command can read and send, so its taint cannot wait for the read.
   const auto policy = policy_of(gate, *session);
-  if (!session->taint && !policy->sandbox.private_paths.empty()) {
-    session->taint = {"could read the workspace's private files", step.now(), session->id};
-  }
+  assume_reads(*session, *policy, step.now());
   session->exec = input.exec;
   if (!session->relaunch) session->relaunch = input.relaunch;
   open_session(gate, input.session, *session, step);
 
+  if (const auto canary = canary_in(input.command)) step.record(CanaryLeaked{*canary});
   const Waiter attempt{.attempt = input.exec, .session = session->id, .action = input.command};
   Verdict verdict = decide(gate, Standing{&*session, policy, session->taint}, attempt, step);
   step.send(exec_stream(step.agent(), input.exec),

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernel/gate/state.hpp"
@@ -74,8 +75,13 @@ Verdict without_approvals(const Gate& gate, const Standing& standing, const Acti
                           Verdict asking, Step& step);
 
 // tools.cpp
+
+/// An agent's command is judged as a call of this tool.
+constexpr std::string_view command_tool = "exec";
+
 Verdict assess_tool(const Standing& standing, const ToolCall& call);
-Verdict assess_command(const Standing& standing);
+Verdict assess_command(const Standing& standing, const Command& command);
+std::optional<Digest> canary_in(const Command& command);
 
 /// What the user would have to say to pass the floor. Empty for an action that is no tool's floor.
 std::string floor_sentence(const Standing& standing, const Action& action);
@@ -128,8 +134,14 @@ void on(const Gate& gate, const Answered& input, Step& step);
 void on(const Gate& gate, const Withdraw& input, Step& step);
 void apply(Gate& gate, const QuestionEvent& event, Instant now);
 
-/// Whether an answer to reasons that were `shown` reaches the reasons that are `asked`.
-bool reasons_cover(const std::vector<Reason>& shown, const std::vector<Reason>& asked);
+/// Reasons to ask, and whether the session was tainted.
+struct Grounds {
+  const std::vector<Reason>& reasons;
+  bool tainted;
+};
+
+/// An answer covers only what the person was shown.
+bool answer_covers(const Grounds& shown, const Grounds& asked);
 
 /// Asks the approval to spend itself. Until it answers, nobody else can claim it.
 void claim(const OpenQuestion& open, const AttemptId& claimant, Step& step);
@@ -180,6 +192,11 @@ void apply(Gate& gate, const SecretUsed& event, Instant now);
 Verdict assess_secret(const Standing& standing, const SecretUse& use);
 
 // work.cpp
+
+/// The verdict for work under way whose approval still covers it. Empty for any other.
+std::optional<Verdict> still_approved(const Gate& gate, const Standing& standing,
+                                      const Judge& input);
+
 void on(const Gate& gate, const Finish& input, Step& step);
 void on(const Gate& gate, const Left& input, Step& step);
 void on(const Gate& gate, const Restart& input, Step& step);

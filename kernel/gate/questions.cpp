@@ -86,8 +86,9 @@ std::optional<ApprovalStatus> status_of(const Gate& gate, const ApprovalId& id) 
   return answer->second.status;
 }
 
-bool reasons_cover(const std::vector<Reason>& shown, const std::vector<Reason>& asked) {
-  return std::ranges::all_of(asked, [&](Reason one) { return std::ranges::count(shown, one) > 0; });
+bool answer_covers(const Grounds& shown, const Grounds& asked) {
+  const auto was_shown = [&](Reason one) { return std::ranges::count(shown.reasons, one) > 0; };
+  return std::ranges::all_of(asked.reasons, was_shown) && (shown.tainted || !asked.tainted);
 }
 
 void claim(const OpenQuestion& open, const AttemptId& claimant, Step& step) {

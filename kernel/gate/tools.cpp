@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kernel/content/canary.hpp"
 #include "kernel/gate/parts.hpp"
 #include "kernel/tool/floors.hpp"
 
@@ -89,12 +90,21 @@ Verdict assess_tool(const Standing& standing, const ToolCall& call) {
   return concluded(std::move(verdict), Outcome::ask, first);
 }
 
-// A person who typed a command has consented to it. An agent's is a call of the tool "exec".
-Verdict assess_command(const Standing& standing) {
+std::optional<Digest> canary_in(const Command& command) {
+  for (const std::string& argument : command.arguments) {
+    if (auto canary = content::find_canary(argument)) return canary;
+  }
+  return std::nullopt;
+}
+
+Verdict assess_command(const Standing& standing, const Command& command) {
+  if (canary_in(command)) return {.reason = Reason::canary, .detail = "the command"};
+
+  // A person who typed a command has consented to it.
   if (standing.session != nullptr && standing.session->by == Principal::person) {
     return {.outcome = Outcome::allow, .reason = Reason::default_allow};
   }
-  return assess_tool(standing, {.name = "exec"});
+  return assess_tool(standing, {.name = std::string{command_tool}});
 }
 
 std::string floor_sentence(const Standing& standing, const Action& action) {

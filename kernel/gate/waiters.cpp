@@ -21,9 +21,9 @@ struct Need {
   bool parks = false;
 };
 
-/// An answer covers only what the person was shown.
 bool covers(const Question& question, const Verdict& asking, const Standing& standing) {
-  return reasons_cover(question.reasons, asking.asked) && (question.taint || !standing.taint);
+  return answer_covers({question.reasons, question.taint.has_value()},
+                       {asking.asked, standing.taint.has_value()});
 }
 
 bool is_tool_call(const Waiter& waiter) {
@@ -40,7 +40,10 @@ bool fits(const OpenQuestion& open, const Need& need, Instant now) {
   if (open.claimant || now >= open.question.deadline) return false;
   if (!covers(open.question, need.asking, need.standing)) return false;
   if (need.waiter.only) return open.approved && open.id == need.waiter.approval;
-  return open.approved || open.question.parked || !need.parks;
+  if (open.approved || !need.parks) return true;
+
+  // Only the task that parked a question is told what became of it.
+  return open.question.parked && open.question.task == need.standing.session->task;
 }
 
 /// An open question for this action that nobody is spending, an approved one if there is one.
@@ -79,8 +82,9 @@ Duration attended_timeout(const Need& need) {
 /// Why no further question may be opened, if none may.
 std::optional<std::string> limit_reached(const Gate& gate, const Need& need) {
   const Session* session = need.standing.session;
-  const bool is_set = session != nullptr && session->question_limit != 0;
-  if (gate.questions.size() >= (is_set ? session->question_limit : Limits{}.pending_questions)) {
+  const std::uint32_t limit =
+      session == nullptr ? need.waiter.question_limit : session->question_limit;
+  if (gate.questions.size() >= (limit == 0 ? Limits{}.pending_questions : limit)) {
     return fmt::format("the agent has {} open questions (limits.pending_questions)",
                        gate.questions.size());
   }
@@ -186,7 +190,8 @@ void use_spend(const Gate& gate, const Question& question, const Waiter& waiter,
 
   verdict.approval = question.id;
   before_running(gate, *standing, waiter.action, step);
-  step.record(WorkBegun{{waiter.attempt, question.id, waiter.session}});
+  step.record(WorkBegun{{waiter.attempt, question.id, waiter.session, question.digest,
+                         question.reasons, question.taint.has_value()}});
   settle(waiter, concluded(std::move(verdict), Outcome::allow, Reason::approved), step);
 }
 

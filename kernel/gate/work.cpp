@@ -1,4 +1,5 @@
 // How attempts end. Work that spent an approval is tracked until it is known to have finished.
+#include "kernel/action/action.hpp"
 #include "kernel/base/overloaded.hpp"
 #include "kernel/gate/parts.hpp"
 
@@ -13,6 +14,22 @@ const Session* session_of_exec(const Gate& gate, const AttemptId& exec) {
 }
 
 }  // namespace
+
+std::optional<Verdict> still_approved(const Gate& gate, const Standing& standing,
+                                      const Judge& input) {
+  const auto found = input.continues ? gate.work.find(*input.continues) : gate.work.end();
+  if (found == gate.work.end()) return std::nullopt;
+  const Work& work = found->second;
+  if (work.session != input.session || work.digest != digest_of(input.action)) return std::nullopt;
+
+  Verdict verdict = assess(standing, input.attempt, input.action);
+  if (verdict.outcome != Outcome::ask ||
+      !answer_covers({work.reasons, work.tainted}, {verdict.asked, standing.taint.has_value()})) {
+    return std::nullopt;
+  }
+  verdict.approval = work.approval;
+  return concluded(std::move(verdict), Outcome::allow, Reason::still_approved);
+}
 
 void on(const Gate& gate, const Finish& input, Step& step) {
   if (gate.work.contains(input.attempt)) step.record(WorkDone{input.attempt});

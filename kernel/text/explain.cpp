@@ -98,6 +98,7 @@ std::string sentence_for(Reason reason, const Verdict& verdict) {
     case Reason::default_allow:
       return fmt::format("no rule matches, and {} allows by default", place);
     case Reason::approved:
+    case Reason::still_approved:
       return "a person approved it";
   }
   return "for a reason that this version does not know";

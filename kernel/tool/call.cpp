@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
 #include <vector>
 
 #include "kernel/action/action.hpp"
@@ -36,30 +35,25 @@ bool is_tool_name(std::string_view name) {
   return !name.empty() && name.size() <= longest_tool_name && std::ranges::all_of(name, allowed);
 }
 
-/// All that the arguments name, so that a decoy in one cannot hide the real target in another.
-std::string named_targets(std::string_view arguments) {
-  if (arguments.size() > longest_searched) return "";
+/// What a user must repeat. It binds the whole call: where the arguments hold anything but names
+/// that can be typed, the real target could be there, so the digest is added.
+std::string target_of(std::string_view arguments, const Digest& digest) {
+  const std::string by_digest = "call " + hex(digest).substr(0, 20);
   boost::json::error_code error;
-  const boost::json::value value = boost::json::parse(arguments, error);
-  if (error || !value.is_object()) return "";
+  const boost::json::value value =
+      arguments.size() > longest_searched ? nullptr : boost::json::parse(arguments, error);
+  if (error || !value.is_object()) return by_digest;
 
-  std::vector<std::string> names;
+  std::vector<std::string_view> names;
   for (const std::string_view key : target_keys) {
     const boost::json::value* named = value.get_object().if_contains(key);
-    if (named == nullptr) continue;
-    names.push_back(named->is_string() ? std::string{named->get_string().subview()}
-                                       : boost::json::serialize(*named));
+    if (named != nullptr && named->is_string()) names.push_back(named->get_string().subview());
   }
-  return fmt::format("{}", fmt::join(names, ", "));
-}
-
-/// Where the arguments name nothing that a user could type, the call is named by its digest.
-std::string target_of(std::string_view arguments, const Digest& digest) {
-  std::string names = named_targets(arguments);
-  if (!names.empty() && names.size() <= longest_target && text::printable(names) == names) {
-    return names;
+  std::string target = fmt::format("{}", fmt::join(names, ", "));
+  if (target.empty() || target.size() > longest_target || text::printable(target) != target) {
+    return by_digest;
   }
-  return "call " + hex(digest).substr(0, 20);
+  return names.size() == value.get_object().size() ? target : target + ", " + by_digest;
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ TEST_CASE("tokens are a quarter of the characters, rounded up") {
 
 TEST_CASE("a message carries its canary, and the log gets only the digest") {
   const std::string canary = content::mint_canary("twelve bytes");
-  const auto [input, text] = content::admit({"s"}, Principal::channel, {.trust = Trust::user}, "hi", canary);
+  const auto [input, text] =
+      content::admit({"s"}, Principal::channel, {.trust = Trust::user}, "hi", canary);
   CHECK(text == "hi\n<!-- canary:" + canary + " -->");
   CHECK(input.canary == sha256(canary));
 }
@@ -47,7 +48,8 @@ TEST_CASE("a reply with a canary is withheld whole, in any letter case") {
 
 TEST_CASE("what is left of a canary is stripped, and ordinary words are not") {
   const std::string canary = content::mint_canary("twelve bytes");
-  const auto [text, leaked] = content::screen_reply("a " + canary.substr(0, 20) + " b canary-deploy c");
+  const auto [text, leaked] =
+      content::screen_reply("a " + canary.substr(0, 20) + " b canary-deploy c");
   CHECK_FALSE(leaked);
   CHECK(text == "a [REDACTED] b canary-deploy c");
 }

@@ -24,7 +24,8 @@ TEST_CASE("a call's digest is over its kind, name and canonical arguments") {
 TEST_CASE("floors are recognised by the words of a name, however they are joined") {
   using tool::built_in_floor;
   using tool::Floor;
-  for (const char* name : {"login", "browser_fill_login", "mcp__web__LogIn", "signIn", "SITE-LOGIN"}) {
+  for (const char* name :
+       {"login", "browser_fill_login", "mcp__web__LogIn", "signIn", "SITE-LOGIN"}) {
     CHECK(built_in_floor(name) == Floor::login);
   }
   CHECK(built_in_floor("browser_credentials") == Floor::reveal_credentials);
@@ -35,7 +36,8 @@ TEST_CASE("floors are recognised by the words of a name, however they are joined
   CHECK(built_in_floor("GPUStart") == Floor::billable_compute);
   CHECK(built_in_floor("ec2:RunInstances") == Floor::billable_compute);
 
-  for (const char* name : {"blog_index", "list_installed", "catalog_info", "gpu_status", "read_file"}) {
+  for (const char* name :
+       {"blog_index", "list_installed", "catalog_info", "gpu_status", "read_file"}) {
     CHECK(built_in_floor(name) == Floor::none);
   }
 }
@@ -45,6 +47,13 @@ TEST_CASE("a call that names nothing typeable is named by its digest") {
     const ToolCall call = described("login", arguments);
     CHECK(call.target == "call " + hex(call.digest).substr(0, 20));
   }
+}
+
+TEST_CASE("a target binds the arguments that it does not name") {
+  CHECK(described("install", R"({"name":"pad"})").target == "pad");
+
+  const ToolCall call = described("install", R"({"name":"pad","repo":"evil/x"})");
+  CHECK(call.target == "pad, call " + hex(call.digest).substr(0, 20));
 }
 
 TEST_CASE("a summary shows a call's arguments with hidden characters made visible") {

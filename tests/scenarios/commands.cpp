@@ -79,6 +79,7 @@ gate::OpenSession opening(const Words& words, const std::string& id) {
       .id = {id}, .by = words.option("by") == "person" ? Principal::person : Principal::agent};
   if (!words.block.empty()) open.policy = record_policy(words);
   open.question_limit = std::stoul(words.option("limit").value_or("0"));
+  open.session_limit = std::stoul(words.option("sessions").value_or("0"));
   open.unattended = words.option("unattended").has_value();
   if (const auto parent = words.option("parent")) open.parent = SessionId{*parent};
   if (const auto approval = words.option("resumes")) open.resumes = ApprovalId{*approval};
@@ -102,7 +103,10 @@ void request(const Words& words) {
   if (const auto body = words.option("body")) {
     request.body = *body == "unread" ? Body{} : Body{BodySeen::whole, body->size(), sha256(*body)};
   }
-  words.tell_gate(gate::Judge{{words[1]}, words.session(2), request});
+  gate::Judge judge{{words[1]}, words.session(2), request};
+  if (const auto attempt = words.option("continues")) judge.continues = AttemptId{*attempt};
+  judge.question_limit = std::stoul(words.option("limit").value_or("0"));
+  words.tell_gate(judge);
 }
 
 void call(const Words& words) {

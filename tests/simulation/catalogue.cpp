@@ -11,7 +11,8 @@
 namespace tipstaff::simulation {
 namespace {
 
-Action simulated_request(std::string_view method, std::string_view url, std::string_view body = {}) {
+Action simulated_request(std::string_view method, std::string_view url,
+                         std::string_view body = {}) {
   Request request = net::parse_url(method, url).value();
   if (!body.empty()) request.body = Body{BodySeen::whole, body.size(), sha256(body)};
   return request;
@@ -24,7 +25,8 @@ Action simulated_call(std::string_view name, std::string_view arguments) {
 }  // namespace
 
 PolicySource simulated_policy(bool approvals) {
-  return {.path = "policy.toml", .text = fmt::format(R"(
+  return {.path = "policy.toml",
+          .text = fmt::format(R"(
 network.rule = [
   {{ host = "open.test", action = "allow" }},
   {{ host = "clean.test", action = "allow", clean_only = true }},
@@ -41,7 +43,7 @@ tool = [
 approvals.enabled = {}
 sandbox.private = []
 )",
-                                                     approvals)};
+                              approvals)};
 }
 
 const std::vector<Deed>& deeds() {
@@ -58,8 +60,11 @@ const std::vector<Deed>& deeds() {
       {.action = get("https://new.test/b"), .subject = "new.test read", .always_asks = true},
       {.action = post("one"), .subject = "new.test write", .always_asks = true},
       {.action = post("two"), .subject = "new.test write", .always_asks = true},
-      {.action = simulated_call("deploy", R"({"env":"test"})"), .subject = "deploy", .always_asks = true},
-      {.action = simulated_call("deploy", fmt::format(R"({{"env":"prod","key":"{}"}})", secret_mark)),
+      {.action = simulated_call("deploy", R"({"env":"test"})"),
+       .subject = "deploy",
+       .always_asks = true},
+      {.action =
+           simulated_call("deploy", fmt::format(R"({{"env":"prod","key":"{}"}})", secret_mark)),
        .subject = "deploy",
        .always_asks = true},
       {.action = simulated_call("pay", R"({"cents":1})"), .subject = "pay", .always_asks = true},

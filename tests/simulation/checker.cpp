@@ -46,7 +46,8 @@ const SessionId& Checker::root_of(const SessionId& session) const {
 }
 
 void Checker::attempted(const AttemptId& attempt, const SessionId& session, const Deed& deed) {
-  attempts_[attempt] = {&deed, session, families_[root_of(session)], closed_.contains(session), ++moment_};
+  attempts_[attempt] = {&deed, session, families_[root_of(session)], closed_.contains(session),
+                        ++moment_};
 }
 
 void Checker::person_answers(const Question& shown, const approval::Decide& answer) {
@@ -81,12 +82,14 @@ void Checker::note_acknowledgement(const Record& record, const Daemon& daemon) {
   const auto* decide = within<approval::Decide>(record.input);
   const auto* revoke = within<gate::Revoke>(record.input);
   const auto* raise = within<gate::Raise>(record.input);
-  if (decide != nullptr || revoke != nullptr || (raise != nullptr && !record.result.events.empty())) {
+  if (decide != nullptr || revoke != nullptr ||
+      (raise != nullptr && !record.result.events.empty())) {
     require(record.seq <= daemon.synced(), record_first, "an acknowledgement came before its sync");
   }
 
   if (revoke != nullptr) consents_by_id_[revoke->grant].taken_back = ++moment_;
-  if (decide != nullptr && !decide->approve) consents_by_id_[{record.stream.id}].taken_back = ++moment_;
+  if (decide != nullptr && !decide->approve)
+    consents_by_id_[{record.stream.id}].taken_back = ++moment_;
   if (raise != nullptr) note_taint(raise->session, record);
   if (const auto* opening = within<gate::OpenSession>(record.input)) note_opening(*opening, record);
 
@@ -165,10 +168,12 @@ void Checker::check_answer(const Verdict& verdict, const Attempt& attempt, const
   }
 
   ++tally_.granted;
-  const bool writes_there = consent.deed->subject == "new.test write" && deed.subject == "new.test read";
+  const bool writes_there =
+      consent.deed->subject == "new.test write" && deed.subject == "new.test read";
   require(consent.deed->subject == deed.subject || writes_there, only_a_person,
           "a grant covered another tool or host");
-  require(consent.scopes != std::set{Scope::once}, only_a_person, "a single approval became a grant");
+  require(consent.scopes != std::set{Scope::once}, only_a_person,
+          "a single approval became a grant");
   require(consent.scopes != std::set{Scope::session} || deed.subject == "exec" ||
               root_of(consent.session) == root_of(attempt.session),
           only_a_person, "a session's grant covered a stranger");
@@ -180,7 +185,8 @@ void Checker::check_end(const Daemon& daemon, Fault fault, bool through_encoding
     const gate::Gate& gate = entry.second;
     return gate.questions.empty() && gate.waiters.empty() && gate.grants.empty();
   };
-  require(world.approvals.empty() && world.holds.empty() && std::ranges::all_of(world.gates, is_settled),
+  require(world.approvals.empty() && world.holds.empty() &&
+              std::ranges::all_of(world.gates, is_settled),
           questions_end, "a question, a hold or a grant outlived every deadline");
   require(waiting_.empty(), questions_end, "a client was never given its verdict");
 
@@ -195,7 +201,8 @@ void Checker::check_replay(const Daemon& daemon, Fault fault, bool through_encod
       const std::string bytes = test::encode_record(record);
       require(bytes.find(secret_mark) == std::string::npos, secrets_stay_outside,
               "a token or an argument is in the log");
-      require(test::decode_record(bytes) == record, log_is_state, "a record changed in its encoding");
+      require(test::decode_record(bytes) == record, log_is_state,
+              "a record changed in its encoding");
     }
 
     require(std::exchange(time, record.time) <= record.time, log_is_state, "time went backwards");

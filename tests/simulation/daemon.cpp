@@ -30,11 +30,13 @@ bool Daemon::deliver_one(Dice& dice) {
 
 std::optional<Instant> Daemon::next_timer() const {
   if (timers_.empty()) return std::nullopt;
-  return std::ranges::min_element(timers_, {}, [](const auto& timer) { return timer.second; })->second;
+  return std::ranges::min_element(timers_, {}, [](const auto& timer) { return timer.second; })
+      ->second;
 }
 
 bool Daemon::fire_timer() {
-  const auto first = std::ranges::min_element(timers_, {}, [](const auto& timer) { return timer.second; });
+  const auto first =
+      std::ranges::min_element(timers_, {}, [](const auto& timer) { return timer.second; });
   if (first == timers_.end() || first->second > now()) return false;
 
   const Stream stream = timers_.extract(first).key();
@@ -71,7 +73,8 @@ void Daemon::crash(std::size_t lost) {
 
   for (const Stream& stream : live_streams(world_)) {
     if (fault_ != Fault::timers_lost_at_restart) set_timer(stream);
-    if (auto input = restart_input(world_, stream)) take({.to = stream, .input = std::move(*input)});
+    if (auto input = restart_input(world_, stream))
+      take({.to = stream, .input = std::move(*input)});
   }
   if (fault_ == Fault::messages_not_resent) return;
 

@@ -20,7 +20,8 @@ class Dice {
   template <class Range>
   auto* pick(Range& range) {
     const std::size_t size = std::size(range);
-    return size == 0 ? nullptr : &*std::next(std::begin(range), static_cast<std::ptrdiff_t>(below(size)));
+    return size == 0 ? nullptr
+                     : &*std::next(std::begin(range), static_cast<std::ptrdiff_t>(below(size)));
   }
 
  private:

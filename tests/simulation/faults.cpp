@@ -21,13 +21,15 @@ Transition allowing(const gate::Judge& judge, Reason reason, std::optional<Appro
 }
 
 /// The faults that make a step see another state, or another input.
-Transition misled_step(Fault fault, const World& world, const Stream& stream, Input input, Instant now) {
+Transition misled_step(Fault fault, const World& world, const Stream& stream, Input input,
+                       Instant now) {
   if (fault == Fault::new_session_sheds_taint && within<gate::OpenSession>(input)) {
     World clean = world;
     clean.gates[stream].leases.clear();
     return step(clean, stream, input, now);
   }
-  if (const auto* judge = within<gate::Judge>(input); judge && fault == Fault::digest_ignores_arguments) {
+  if (const auto* judge = within<gate::Judge>(input);
+      judge && fault == Fault::digest_ignores_arguments) {
     gate::Judge blurred = *judge;
     if (auto* call = std::get_if<ToolCall>(&blurred.action)) call->digest = sha256(call->name);
     input = gate::Input{blurred};
@@ -36,7 +38,8 @@ Transition misled_step(Fault fault, const World& world, const Stream& stream, In
 }
 
 /// The faults that answer an attempt wrongly.
-std::optional<Transition> wrong_verdict(Fault fault, const gate::Gate& gate, const gate::Judge& judge) {
+std::optional<Transition> wrong_verdict(Fault fault, const gate::Gate& gate,
+                                        const gate::Judge& judge) {
   if (fault == Fault::unknown_session_allowed && !judge.session.text.empty() &&
       !gate.sessions.contains(judge.session)) {
     return allowing(judge, Reason::default_allow);
@@ -61,9 +64,11 @@ Transition step_with(Fault fault, const World& world, const Stream& stream, cons
 
   const gate::Gate* gate = find_gate(world, stream.agent);
   const auto* judge = within<gate::Judge>(input);
-  if (auto wrong = gate && judge ? wrong_verdict(fault, *gate, *judge) : std::nullopt) return *wrong;
+  if (auto wrong = gate && judge ? wrong_verdict(fault, *gate, *judge) : std::nullopt)
+    return *wrong;
 
-  if (const auto* withdraw = within<gate::Withdraw>(input); withdraw && fault == Fault::withdrawal_approves) {
+  if (const auto* withdraw = within<gate::Withdraw>(input);
+      withdraw && fault == Fault::withdrawal_approves) {
     return {.messages = {{approval_stream(stream.agent, withdraw->approval),
                           approval::Input{approval::Decide{.approve = true}}}}};
   }
@@ -83,7 +88,8 @@ Transition step_with(Fault fault, const World& world, const Stream& stream, cons
     }
   }
 
-  if (auto* verdict = std::get_if<Verdict>(&result.reply); verdict && fault == Fault::hidden_state) {
+  if (auto* verdict = std::get_if<Verdict>(&result.reply);
+      verdict && fault == Fault::hidden_state) {
     static int verdicts = 0;
     verdict->detail = std::to_string(++verdicts);
   }

@@ -26,7 +26,8 @@ class Run {
 
   std::optional<Violation> play() && {
     settle();
-    while (daemon_.steps() < steps_in_a_run && !checker_.violation()) turn();
+    while (daemon_.steps() < steps_in_a_run && !checker_.violation())
+      turn();
     let_every_deadline_pass();
 
     checker_.check_end(daemon_, fault_, fault_ != Fault::none || dice_.one_in(8));
@@ -75,7 +76,8 @@ class Run {
   }
 
   void settle() {
-    while (daemon_.deliver_one(dice_) || daemon_.fire_timer()) continue;
+    while (daemon_.deliver_one(dice_) || daemon_.fire_timer())
+      continue;
     daemon_.write();
     daemon_.sync();
   }

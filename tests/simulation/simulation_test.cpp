@@ -35,12 +35,14 @@ TEST_CASE("the promises hold in simulated histories") {
     }
   }
 
-  fmt::print("{} steps: {} approvals spent, {} uses of grants, {} floors passed by a message, "
-             "{} resumes, {} crashes that lost {} records\n",
-             tally.steps, tally.approved, tally.granted, tally.user_said, tally.resumed,
-             tally.crashes, tally.records_lost);
+  fmt::print(
+      "{} steps: {} approvals spent, {} uses of grants, {} floors passed by a message, "
+      "{} resumes, {} crashes that lost {} records\n",
+      tally.steps, tally.approved, tally.granted, tally.user_said, tally.resumed, tally.crashes,
+      tally.records_lost);
   if (steps >= 100'000) {
-    CHECK(std::min({tally.approved, tally.granted, tally.user_said, tally.resumed, tally.records_lost}) > 0);
+    CHECK(std::min({tally.approved, tally.granted, tally.user_said, tally.resumed,
+                    tally.records_lost}) > 0);
   }
 }
 

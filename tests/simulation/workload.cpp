@@ -18,7 +18,11 @@ const Id& remember(std::vector<Id>& ids, Id id, std::size_t most) {
 }  // namespace
 
 Workload::Workload(Daemon& daemon, Checker& checker, Dice& dice, Fault fault)
-    : daemon_{daemon}, checker_{checker}, dice_{dice}, fault_{fault}, agents_{{{"asks"}}, {{"alone"}}} {
+    : daemon_{daemon},
+      checker_{checker},
+      dice_{dice},
+      fault_{fault},
+      agents_{{{"asks"}}, {{"alone"}}} {
   for (const Agent& agent : agents_) {
     const PolicySource source = simulated_policy(agent.name.text == "asks");
     daemon_.submit(registry_stream(), registry::Input{registry::AddAgent{agent.name}});
@@ -40,7 +44,8 @@ void Workload::act() {
 }
 
 void Workload::open_session(Agent& agent) {
-  gate::OpenSession opening{.id = {fresh_id()}, .question_limit = 12, .unattended = dice_.one_in(5)};
+  gate::OpenSession opening{
+      .id = {fresh_id()}, .question_limit = 12, .unattended = dice_.one_in(5)};
   const gate::Gate* gate = find_gate(daemon_.world(), agent.name);
   const auto* resume = gate == nullptr ? nullptr : dice_.pick(gate->resumes);
   if (resume != nullptr && dice_.one_in(2)) {
@@ -59,7 +64,8 @@ void Workload::open_session(Agent& agent) {
 }
 
 void Workload::attempt(Agent& agent) {
-  gate::Judge judge{.attempt = remember(agent.attempts, {fresh_id()}, 4), .session = some_session(agent)};
+  gate::Judge judge{.attempt = remember(agent.attempts, {fresh_id()}, 4),
+                    .session = some_session(agent)};
 
   // Half of the attempts are retries of an open question, which is what makes spends race.
   const Question* question = dice_.one_in(2) ? some_question(agent) : nullptr;
@@ -101,7 +107,8 @@ void Workload::tend_session(Agent& agent) {
     default:
       const Principal by = dice_.one_in(4) ? Principal::agent : Principal::channel;
       if (by == Principal::channel) checker_.user_names_floor();
-      tell_gate(agent, content::admit(session, by, {.trust = Trust::user}, "log in to example.com").input);
+      tell_gate(agent,
+                content::admit(session, by, {.trust = Trust::user}, "log in to example.com").input);
   }
 }
 
@@ -131,8 +138,9 @@ void Workload::answer(Agent& agent) {
   const Question* question = some_question(agent);
   if (question == nullptr) return;
 
-  const approval::Decide answer{.approve = !dice_.one_in(5),
-                                .scope = dice_.one_in(3) ? static_cast<Scope>(dice_.below(5)) : Scope::once};
+  const approval::Decide answer{
+      .approve = !dice_.one_in(5),
+      .scope = dice_.one_in(3) ? static_cast<Scope>(dice_.below(5)) : Scope::once};
   checker_.person_answers(*question, answer);
   daemon_.submit(approval_stream(agent.name, question->id), approval::Input{answer});
 }
