@@ -15,6 +15,8 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: 'cpp',
 )
+# A unity build includes source files, and g++ then takes their private types for a header's.
+add_project_arguments(cxx.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 if get_option('optimization') not in ['0', 'g']
   # g++ 12 reports these inside std::variant and std::string once it has inlined them.
   add_project_arguments(
