@@ -59,6 +59,12 @@ Overview overview_of(const Policy& policy) {
       .network_rules = index.rules().size(),
       .tool_rules = policy.tools->entries.size()};
 
+  if (policy.source.text.find_first_not_of(" \t\r\n") == std::string::npos) {
+    overview.warnings.push_back(
+        fmt::format("{}:1: the policy is empty, so every request is a question",
+                    text::printable(policy.source.path)));
+  }
+
   for (const NetworkRule& rule : index.rules()) {
     const NetworkRule* earlier = overshadowing(index, rule);
     if (earlier == nullptr) continue;

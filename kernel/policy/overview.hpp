@@ -15,7 +15,7 @@ struct Overview {
   std::string_view default_action;
   std::size_t network_rules = 0;
   std::size_t tool_rules = 0;
-  /// "FILE:LINE: cause" for each network rule that earlier ones leave nothing to decide.
+  /// "FILE:LINE: cause" for what is valid but probably not meant, such as a rule never reached.
   std::vector<std::string> warnings;
 };
 

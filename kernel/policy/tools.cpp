@@ -17,9 +17,13 @@ Result<std::string> parse_tool_pattern(std::string_view text) {
   if (text.empty()) return failure("the name is empty");
 
   // Taken literally, another pattern language's syntax would make a rule that never matches.
-  if (text::has_any_of(text, "?[]{}()|^$\\, ") || std::ranges::any_of(text, text::is_control)) {
+  const auto* stray = std::ranges::find_if(text, [](char c) {
+    return text::is_control(c) || text::has_any_of({&c, 1}, "?[]{}()|^$\\, ");
+  });
+  if (stray != text.end()) {
     return failure(
-        fmt::format("{} is not one tool's name; the only wildcard is *", text::quote(text)));
+        fmt::format("{} has {} in it; give one tool's name, where the only wildcard is *",
+                    text::quote(text), text::quote({stray, 1})));
   }
   return std::string{text};
 }

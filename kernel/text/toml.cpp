@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 
 #include "kernel/text/printable.hpp"
 #include "kernel/text/spelling.hpp"
@@ -30,6 +31,57 @@ std::string kind_of(const toml::node& node) {
   if (node.is_array_of_tables()) return "a list of tables";
   if (node.is_array()) return "a list";
   return node.is_table() ? "a table" : "a date or time";
+}
+
+/// The parser recurses once for each part of a dotted key, and has no limit of its own for that.
+std::optional<std::uint32_t> line_of_endless_key(std::string_view document) {
+  constexpr std::size_t most_parts = 1000;
+  std::uint32_t line = 1;
+  std::size_t parts = 0;
+
+  // What ends the string or comment that the scan is in.
+  char closer = '\0';
+  for (const char c : document) {
+    if (c == '\n') {
+      ++line;
+      parts = 0;
+      closer = '\0';
+    } else if (closer != '\0') {
+      if (c == closer) closer = '\0';
+    } else if (c == '"' || c == '\'' || c == '#') {
+      closer = c == '#' ? '\n' : c;
+    } else if (c == '.' && ++parts > most_parts) {
+      return line;
+    }
+  }
+  return std::nullopt;
+}
+
+/// What editors, shells and web pages do to a file, which the parser reports only as a stray byte.
+std::string syntax_cause(std::string_view document, std::uint32_t number, std::string_view said) {
+  if (document.starts_with("\xFF\xFE") || document.starts_with("\xFE\xFF") ||
+      document.substr(0, 2).find('\0') != std::string_view::npos) {
+    return "the file is UTF-16; save it as UTF-8";
+  }
+
+  std::string_view line = document;
+  for (; number > 1; --number) {
+    line.remove_prefix(line.find('\n') + 1);
+  }
+  line = line.substr(0, line.find('\n'));
+  if (line.ends_with('\r')) line.remove_suffix(1);
+
+  constexpr auto hints = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\r", "lines end in a bare CR; save the file with LF or CRLF"},
+      {"```", "remove the Markdown fence"},
+      {"\u00A0", "the line has a non-breaking space"},
+      {"\u201C", "the line has curly quotes; type straight ones"},
+      {"\u2018", "the line has curly quotes; type straight ones"},
+  });
+  const auto* hint = std::ranges::find_if(
+      hints, [line](const auto& one) { return line.find(one.first) != std::string_view::npos; });
+  if (hint == hints.end()) return printable(said, 300);
+  return fmt::format("{} ({})", hint->second, printable(said, 300));
 }
 
 std::string describe_problems(std::string_view file, std::vector<TomlProblem> problems) {
@@ -255,14 +307,19 @@ void Table::refuse_value(std::string_view key, std::uint32_t line, std::string_v
 
 Result<void> read_toml(std::string_view file, std::string_view document,
                        const Table::Reader& read) {
+  if (const auto line = line_of_endless_key(document)) {
+    return failure(describe_problems(file, {{*line, "a key is nested too deeply"}}));
+  }
+
   std::vector<TomlProblem> problems;
   try {
     const toml::table top = toml::parse(document);
     Table::Source source{.table = &top, .problems = &problems};
     source.read(read);
   } catch (const toml::parse_error& error) {
-    problems.push_back({std::max<std::uint32_t>(error.source().begin.line, 1),
-                        "not valid TOML: " + printable(error.description(), 300)});
+    const auto line = std::max<std::uint32_t>(error.source().begin.line, 1);
+    problems.push_back(
+        {line, "not valid TOML: " + syntax_cause(document, line, error.description())});
   }
 
   if (problems.empty()) return {};
