@@ -95,3 +95,5 @@ executable(
     store_dep,
   ],
 )
+
+executable('bench-verdicts', 'bench/verdicts.cpp', dependencies: kernel_dep)

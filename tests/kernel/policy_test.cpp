@@ -82,6 +82,17 @@ TEST_CASE("a byte order mark and CRLF change neither a rule nor its line") {
   CHECK(test::judged(*policy, "GET", "https://a.test/") == "denyRule:2");
 }
 
+TEST_CASE("damage from an editor or a web page is named") {
+  CHECK_THAT(problems_in({"\xFF\xFE#\0", 4}),
+             contains("p.toml:1: not valid TOML: the file is UTF-16"));
+  CHECK_THAT(problems_in("# a\rprofile = 'yolo'\r"), contains("bare CR"));
+  CHECK_THAT(problems_in("```toml\n"), contains("Markdown fence"));
+  CHECK_THAT(problems_in("\r\nprofile = \u201Cyolo\u201D\r\n"),
+             contains("2: not valid TOML: the line has curly"));
+  CHECK_THAT(problems_in("profile\u00A0= 'yolo'"), contains("non-breaking space"));
+  CHECK_THAT(overview_of(*compiled("\n")).warnings.at(0), contains("the policy is empty"));
+}
+
 TEST_CASE("an unknown key is named with its line and the nearest known key") {
   CHECK(problems_in_rule("clean-only = true") ==
         R"(p.toml:4: unknown key "clean-only" in [[network.rule]]; did you mean "clean_only"?)");
@@ -180,6 +191,13 @@ TEST_CASE("a wrong value in any other table is refused with its cause") {
 }
 
 TEST_CASE("a policy over a limit is refused by that limit's name") {
+  std::string deep_key;
+  for (int part = 0; part < 200'000; ++part) {
+    deep_key += "a.";
+  }
+  CHECK(problems_in("\n" + deep_key + "a = 1") == "p.toml:2: a key is nested too deeply");
+  CHECK(problems_in("sandbox.set.A = '" + deep_key + "' # " + deep_key) == "accepted");
+
   CHECK_THAT(problems_in("# 12345", {.policy_size = 4}), contains("limit of 4 bytes"));
   CHECK_THAT(problems_in("tool = [{name = 'a'}, {name = 'b'}]", {.policy_rules = 1}),
              contains("limit of 1"));
