@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/base/sha256.hpp"
+#include "tests/simulation/catalogue.hpp"
 #include "tests/simulation/within.hpp"
 
 namespace tipstaff::simulation {
@@ -41,7 +42,7 @@ Transition misled_step(Fault fault, const World& world, const Stream& stream, In
 std::optional<Transition> wrong_verdict(Fault fault, const gate::Gate& gate,
                                         const gate::Judge& judge) {
   if (fault == Fault::unknown_session_allowed && !judge.session.text.empty() &&
-      !gate.sessions.contains(judge.session)) {
+      !gate.sessions.contains(judge.session) && judge.action == deeds().front().action) {
     return allowing(judge, Reason::default_allow);
   }
 
