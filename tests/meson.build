@@ -53,3 +53,4 @@ test(
 )
 subdir('store')
 subdir('replay')
+subdir('http')

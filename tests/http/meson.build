@@ -1,0 +1,14 @@
+test(
+  'http',
+  executable(
+    'http-tests',
+    'exchange_test.cpp',
+    'framing_test.cpp',
+    'issuer_test.cpp',
+    'resolver_test.cpp',
+    'rig.cpp',
+    dependencies: [test_dep, http_dep],
+    override_options: test_options,
+  ),
+  workdir: test_root,
+)
