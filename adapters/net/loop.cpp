@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -39,12 +38,14 @@ void await_signal(const std::shared_ptr<SignalWatch>& watch) {
 }  // namespace
 
 // The hint of one thread lets Asio queue the loop's own work without a lock.
-Loop::Loop() : context_{std::make_unique<boost::asio::io_context>(1)} {}
+Loop::Loop() : context_{std::make_unique<boost::asio::io_context>(1)} {
+  // Work that never finishes, so that only `stop` ends a run.
+  context_->get_executor().on_work_started();
+}
 
 Loop::~Loop() = default;
 
 void Loop::run() {
-  const auto busy = boost::asio::make_work_guard(*context_);
   context_->run();
   context_->restart();
 }
