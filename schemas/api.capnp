@@ -222,4 +222,5 @@ struct Status {
   sessions @7 :UInt32;
   execs @8 :UInt32;
   questions @9 :UInt32;  # Unanswered.
+  proxyPort @10 :UInt16;  # The gate for agents' own processes, on 127.0.0.1.
 }

@@ -84,6 +84,7 @@ executable(
   'tipstaffd',
   'daemon/daemon.cpp',
   'daemon/main.cpp',
+  'daemon/parent_setting.cpp',
   'daemon/person_key.cpp',
   'daemon/process.cpp',
   'daemon/settings.cpp',

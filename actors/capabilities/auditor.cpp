@@ -29,7 +29,8 @@ void Auditor::status(Then<api::Status> then) {
                      .started = daemon.started,
                      .api_port = daemon.api_port,
                      .records = bearer_.runtime().recorded_seq(),
-                     .outage = bearer_.runtime().outage()};
+                     .outage = bearer_.runtime().outage(),
+                     .proxy_port = daemon.proxy_port};
   if (status.outage) return then(bearer_.check_token().map([&] { return status; }));
 
   bearer_.show(std::move(then), [&](const World& world) { return with_counts(status, world); });

@@ -19,6 +19,7 @@ struct DaemonFacts {
   std::uint32_t pid = 0;
   Instant started;
   std::uint16_t api_port = 0;
+  std::uint16_t proxy_port = 0;
 };
 
 /// It must outlive every capability.

@@ -81,6 +81,8 @@ io::Task<> Attempt::await_answer() {
 io::Task<Objection> Attempt::judge(io::Stream* client) {
   Docket& docket = *docket_;
   docket.ruling.reset();
+  if (caller_->revoked()) co_return unauthenticated("the token was revoked");
+
   docket.notices = docket.runtime->watch(plea_.attempt.text,
                                          [weak = docket.weak_from_this()](const Reply& reply) {
                                            if (const auto alive = weak.lock()) alive->hear(reply);
@@ -111,6 +113,7 @@ io::Task<Objection> Attempt::judge(io::Stream* client) {
   }
 
   docket.notices.reset();
+  if (caller_->revoked()) co_return unauthenticated("the token was revoked");
   if (has_outcome(docket.ruling, Outcome::allow)) co_return std::nullopt;
   co_return rejection_in(docket.ruling.value());
 }

@@ -45,9 +45,21 @@ class Attempt {
   [[nodiscard]] bool stale() const { return epoch_ != caller_->epoch(); }
   io::Task<> standing();
 
-  /// Has the action judged again whenever it is stale, and ends only when it is no longer allowed.
-  /// Race it against the work.
-  io::Task<Rejection> revocation();
+  /// What `work` comes to. Meanwhile the action is judged again whenever it is stale, and if it is
+  /// no longer allowed, `work` is cancelled and the result is the rejection.
+  template <class Value>
+  io::Task<Value> while_allowed(io::Task<Value> work) {
+    io::Task<Value> running = std::move(work);
+    io::Task<Rejection> revoked = revocation();
+    co_await io::first_of(running, revoked);
+    if (running.done()) co_return running.result();
+
+    if constexpr (std::is_same_v<Value, Objection>) {
+      co_return revoked.result();
+    } else {
+      co_return tl::unexpected{revoked.result()};
+    }
+  }
 
   /// What is recorded at the end. Its `failure` is set until `conclude`.
   [[nodiscard]] gate::Finish& outcome();
@@ -58,6 +70,7 @@ class Attempt {
 
   io::Task<> await_answer();
   io::Task<Objection> judge_again();
+  io::Task<Rejection> revocation();
   [[nodiscard]] Rejection rejection_in(const Reply& reply) const;
 
   Caller* caller_;

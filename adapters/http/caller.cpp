@@ -4,16 +4,24 @@
 
 namespace tipstaff::http {
 
-Caller::Caller(Services& services, const AgentName& agent, SessionId session)
+Caller::Caller(Services& services, const AgentName& agent, SessionId session,
+               std::optional<Digest> token_hash)
     : services_{&services},
       gate_{gate_stream(agent)},
       session_{std::move(session)},
+      token_hash_{token_hash},
       resolver_{services.loop} {
   std::string subject = session_.text.empty() ? to_string(gate_) : session_.text;
-  notices_ = services.runtime.watch(std::move(subject), [this](const Reply&) {
-    ++epoch_;
-    announce();
-  });
+  notices_ = services.runtime.watch(std::move(subject), [this](const Reply&) { end_epoch(); });
+}
+
+bool Caller::revoked() const {
+  return token_hash_ && !services_->runtime.world().registry.credentials.contains(*token_hash_);
+}
+
+void Caller::end_epoch() {
+  ++epoch_;
+  announce();
 }
 
 std::shared_ptr<const policy::Policy> Caller::policy() const {

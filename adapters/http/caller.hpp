@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "adapters/http/dns.hpp"
 #include "adapters/http/inspection.hpp"
 #include "adapters/http/proxy.hpp"
+#include "adapters/net/pipe.hpp"
 #include "adapters/net/resolver.hpp"
 #include "adapters/net/wait.hpp"
 
@@ -20,13 +23,15 @@ struct Services {
   Inspection inspection;
   /// Where the daemon itself listens on loopback.
   std::vector<std::uint16_t> own_ports;
+  io::PipeStock pipes;
 };
 
-/// One session of one agent. It is known from the socket that a connection came in on, never from
-/// anything that the client says. It must outlive its connections.
+/// One session of one agent, or with an empty session the agent itself. It is known from the socket
+/// that a connection came in on, or from a token, and from nothing else that a client says.
 class Caller {
  public:
-  Caller(Services& services, const AgentName& agent, SessionId session);
+  Caller(Services& services, const AgentName& agent, SessionId session,
+         std::optional<Digest> token_hash = {});
   Caller(const Caller&) = delete;
   Caller& operator=(const Caller&) = delete;
   ~Caller() = default;
@@ -35,6 +40,10 @@ class Caller {
   [[nodiscard]] const Stream& gate() const { return gate_; }
   [[nodiscard]] const SessionId& session() const { return session_; }
   [[nodiscard]] io::Resolver& resolver() { return resolver_; }
+  [[nodiscard]] SyntheticNames& names() { return names_; }
+
+  /// Whether it was known by a token that is no longer good.
+  [[nodiscard]] bool revoked() const;
 
   /// For how to carry what the gate allows. Null when the gate would refuse everything.
   [[nodiscard]] std::shared_ptr<const policy::Policy> policy() const;
@@ -42,6 +51,7 @@ class Caller {
   /// Rises whenever the session's taint or policy changes, it closes, or the store fails. Nothing
   /// that was allowed or vetted in one epoch holds in the next.
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+  void end_epoch();
 
   /// Until the epoch rises, or somebody calls `announce`.
   [[nodiscard]] io::Signal::Wait change() { return changed_->wait(); }
@@ -51,7 +61,9 @@ class Caller {
   Services* services_;
   Stream gate_;
   SessionId session_;
+  std::optional<Digest> token_hash_;
   io::Resolver resolver_;
+  SyntheticNames names_;
   std::uint64_t epoch_ = 0;
   std::shared_ptr<io::Signal> changed_ = std::make_shared<io::Signal>();
   actors::Subscription notices_;

@@ -5,61 +5,78 @@
 #include <fmt/format.h>
 
 #include "adapters/http/head_parser.hpp"
+#include "adapters/http/socks.hpp"
 #include "kernel/net/request.hpp"
 
 namespace tipstaff::http {
-namespace {
 
-/// The type of the record that every TLS connection begins with.
-constexpr char tls_handshake = 0x16;
+Conversation::Conversation(std::shared_ptr<Caller> caller, io::Socket socket)
+    : services_{&caller->services()},
+      caller_{std::move(caller)},
+      client_{std::move(socket), stream_capacity(services_->options.limits)} {}
 
-}  // namespace
-
-Conversation::Conversation(Caller& caller, io::Socket socket)
-    : caller_{&caller},
-      client_{std::move(socket), stream_capacity(caller.services().options.limits)} {}
+Conversation::Conversation(Services& services, Doorkeeper& doorkeeper, io::Socket socket)
+    : services_{&services},
+      doorkeeper_{&doorkeeper},
+      client_{std::move(socket), stream_capacity(services.options.limits)} {}
 
 io::Task<> Conversation::serve_proxy() {
-  const Afterwards afterwards = co_await serve_requests();
-  co_await end(afterwards);
+  co_await client_.fill();
+
+  Afterwards afterwards = Afterwards::next_request;
+  if (client_.buffered().starts_with(socks::version)) afterwards = co_await serve_socks();
+  co_await finish(afterwards);
 }
 
-io::Task<> Conversation::turn_away(std::string cause) {
-  const Afterwards afterwards = co_await refuse("a connection", std::move(cause), 503);
-  co_await end(afterwards);
+io::Task<> Conversation::turn_away() {
+  Rejection rejection = co_await record_excess();
+  const Afterwards afterwards = co_await reject(std::move(rejection));
+  co_await finish(afterwards);
 }
 
-io::Task<> Conversation::end(Afterwards afterwards) {
+io::Task<> Conversation::finish(Afterwards afterwards) {
+  while (afterwards == Afterwards::next_request) {
+    afterwards = co_await serve_request();
+  }
+
   origin_.reset();
   if (afterwards == Afterwards::close) co_await client_.linger();
 }
 
-io::Task<Afterwards> Conversation::serve_requests() {
-  Afterwards afterwards = Afterwards::next_request;
-  while (afterwards == Afterwards::next_request) {
-    afterwards = co_await serve_request();
-  }
-  co_return afterwards;
-}
-
 io::Task<Afterwards> Conversation::serve_request() {
-  const std::size_t limit = caller_->services().options.limits.http_head;
-  const Received<std::string_view> text = co_await receive_head(client_, limit);
+  const Received<std::string_view> text =
+      co_await receive_head(client_, services_->options.limits.http_head);
   if (!text) {
     const Breakdown& breakdown = text.error();
     if (breakdown.kind == Breakdown::Kind::closed) co_return Afterwards::close;
+    if (breakdown.kind == Breakdown::Kind::too_long) {
+      co_return co_await refuse(client_.buffered(), breakdown.cause, 431);
+    }
 
-    const unsigned status = breakdown.kind == Breakdown::Kind::too_long ? 431 : 400;
-    co_return co_await refuse(client_.buffered(), breakdown.cause, status);
+    std::string problem = breakdown.cause;
+    if (tunnel_) problem += ". Another protocol here needs a rule with inspect = false";
+    co_return co_await refuse(client_.buffered(), std::move(problem));
   }
 
   Result<RequestHead> head = parse_request_head(*text);
   if (!head) co_return co_await refuse(*text, "the request is not valid: " + head.error());
-  if (head->method == "CONNECT" && !tunnel_) co_return co_await open_tunnel(*head);
+
+  if (doorkeeper_ != nullptr && !tunnel_) {
+    const std::string* authorization = head->fields.find("Proxy-Authorization");
+    const auto token = authorization != nullptr ? token_in(*authorization) : std::nullopt;
+    Objection objection = co_await identify(token);
+    if (objection) co_return co_await reject(std::move(*objection), &*head);
+  }
+
+  if (head->method == "CONNECT" && !tunnel_) {
+    if (head->framing.has_body()) co_return co_await refuse(*text, "CONNECT cannot have a body");
+    Result<net::Endpoint> target = net::parse_endpoint(head->target, std::nullopt);
+    co_return co_await enter_tunnel(std::move(target), Entrance::connect);
+  }
 
   net::RequestClaims claims{.method = head->method,
                             .target = head->target,
-                            .tunnel = tunnel_,
+                            .tunnel = tunnel_for(*head),
                             .secure = client_.tls() != nullptr,
                             .server_name = server_name_};
   if (const std::string* host = head->fields.find("Host")) claims.host_header = *host;
@@ -71,49 +88,51 @@ io::Task<Afterwards> Conversation::serve_request() {
   co_return co_await exchange.run();
 }
 
-/// Nothing is judged or dialled yet. Clients hide the body of an answer to CONNECT, so a denial
-/// waits for the request inside, where it will be read.
-io::Task<Afterwards> Conversation::open_tunnel(const RequestHead& head) {
-  const std::string line = "CONNECT " + head.target;
-  Result<net::Endpoint> target = net::parse_endpoint(head.target, std::nullopt);
-  if (!target) co_return co_await refuse(line, target.error());
-  if (head.framing.has_body()) co_return co_await refuse(line, "CONNECT cannot have a body");
+io::Task<Objection> Conversation::identify(const std::optional<std::string>& token) {
+  auto admitted = doorkeeper_->admit(token);
+  if (!admitted) co_return std::move(admitted.error());
+  if (*admitted == caller_) co_return std::nullopt;
 
-  tunnel_ = std::move(*target);
   origin_.reset();
-  const bool sent = co_await client_.send("HTTP/1.1 200 Connection established\r\n\r\n");
-  if (!sent) co_return Afterwards::drop;
-  co_return co_await inspect_tunnel();
-}
-
-io::Task<Afterwards> Conversation::inspect_tunnel() {
-  const net::Endpoint& target = tunnel_.value();
-  if (client_.buffered().empty()) co_await client_.fill();
-  if (!client_.buffered().starts_with(tls_handshake)) co_return Afterwards::next_request;
-
-  Inspection& inspection = caller_->services().inspection;
-  const Result<void> secured = co_await client_.secure(inspection.toward_client(target.host));
-  if (!secured) {
-    const std::string line = "CONNECT " + net::to_string(target);
-    co_await malformed(*caller_, line,
-                       fmt::format("TLS with the client failed ({}). A client that pins "
-                                   "certificates or needs HTTP/2 needs a rule with inspect = false",
-                                   secured.error()));
-    co_return Afterwards::drop;
+  caller_ = std::move(*admitted);
+  if (std::cmp_less_equal(caller_.use_count(), services_->options.limits.connections)) {
+    co_return std::nullopt;
   }
 
-  server_name_ = server_name(client_.tls());
-  co_return Afterwards::next_request;
+  Rejection rejection = co_await record_excess();
+  caller_.reset();
+  co_return rejection;
+}
+
+/// What comes from nobody known is refused without a record, since it has no gate.
+io::Task<Rejection> Conversation::record_malformed(std::string_view sent, std::string problem,
+                                                   unsigned status) {
+  if (!caller_) co_return saying(status, problem);
+
+  Rejection rejection = co_await malformed(*caller_, sent, std::move(problem));
+  if (rejection.status == 400) rejection.status = status;
+  co_return rejection;
+}
+
+io::Task<Rejection> Conversation::record_excess() {
+  const std::size_t limit = services_->options.limits.connections;
+  return record_malformed("a connection",
+                          fmt::format("over the limit of {} connections at once", limit), 503);
 }
 
 io::Task<Afterwards> Conversation::refuse(std::string_view sent, std::string problem,
                                           unsigned status) {
-  Rejection rejection = co_await malformed(*caller_, sent, std::move(problem));
-  if (rejection.status == 400) rejection.status = status;
+  Rejection rejection = co_await record_malformed(sent, std::move(problem), status);
+  co_return co_await reject(std::move(rejection));
+}
 
-  write_rejection(client_.queued(), rejection, nullptr, false);
+io::Task<Afterwards> Conversation::reject(Rejection rejection, const RequestHead* request) {
+  // Some clients send their credentials only when asked, and on the same connection.
+  const bool keep_open = rejection.status == 407 && request != nullptr && request->persistent() &&
+                         !request->framing.has_body();
+  write_rejection(client_.queued(), rejection, request, keep_open);
   co_await client_.send();
-  co_return Afterwards::close;
+  co_return keep_open ? Afterwards::next_request : Afterwards::close;
 }
 
 }  // namespace tipstaff::http

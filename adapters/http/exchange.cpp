@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "adapters/http/head_parser.hpp"
+#include "adapters/http/relay.hpp"
 #include "kernel/net/request.hpp"
 
 namespace tipstaff::http {
@@ -24,6 +25,29 @@ std::string host_header_for(const Request& request) {
   std::string text = net::to_string({request.host, request.port});
   if (request.port == (request.secure ? 443 : 80)) text.resize(text.rfind(':'));
   return text;
+}
+
+/// Of the protocols that the client offers to switch to, those that do not carry HTTP, because the
+/// requests inside would go unjudged. Servers take such an offer's absence in their stride.
+std::string passable_upgrades(const RequestHead& head) {
+  if (head.version != 11 || !head.fields.lists("Connection", "upgrade")) return "";
+
+  std::vector<std::string_view> protocols = head.fields.members("Upgrade");
+  std::erase_if(protocols, [](std::string_view protocol) {
+    const std::string_view name = protocol.substr(0, protocol.find('/'));
+    return same_name(name.substr(0, 2), "h2") || same_name(name, "HTTP") || same_name(name, "TLS");
+  });
+  return fmt::format("{}", fmt::join(protocols, ", "));
+}
+
+void offer_upgrade(Head& head, std::string protocols) {
+  head.fields.set("Connection", "Upgrade");
+  head.fields.set("Upgrade", std::move(protocols));
+}
+
+void address_to(const ParentProxy& parent, const Request& request, RequestHead& head) {
+  head.target = "http://" + host_header_for(request) + (head.target == "*" ? "" : head.target);
+  if (!parent.authorization.empty()) head.fields.set("Proxy-Authorization", parent.authorization);
 }
 
 void state_persistence(Head& head, bool persistent, bool old_peer) {
@@ -48,7 +72,10 @@ Exchange::Exchange(Caller& caller, io::Stream& client, std::unique_ptr<Origin>& 
 
 io::Task<Afterwards> Exchange::run() {
   Objection objection = co_await admit();
-  if (!objection) objection = co_await carry_while_allowed();
+  if (!objection) {
+    objection = co_await attempt_.while_allowed(carry());
+    if (objection) origin_.reset();
+  }
   attempt_.conclude(objection);
   if (objection) co_return co_await reject(std::move(*objection));
 
@@ -90,30 +117,26 @@ io::Task<Objection> Exchange::show_body() {
   co_return std::nullopt;
 }
 
-io::Task<Objection> Exchange::carry_while_allowed() {
-  Objection objection;
-  {
-    io::Task<Objection> work = carry();
-    io::Task<Rejection> revocation = attempt_.revocation();
-    co_await io::first_of(work, revocation);
-    objection = work.done() ? work.result() : revocation.result();
-  }
-  if (objection) origin_.reset();
-  co_return objection;
-}
-
 io::Task<Objection> Exchange::carry() {
   Objection objection = co_await prepare_request();
   if (!objection) objection = co_await connect();
   if (objection) co_return objection;
 
+  if (origin_->forwarder != nullptr) address_to(*origin_->forwarder, request(), head_);
   write_head(origin_->stream.queued(), head_);
-  co_return co_await converse();
+  objection = co_await converse();
+  if (objection || !switched_) co_return objection;
+
+  keep_client_ = false;
+  keep_origin_ = false;
+  if (!request_sent_) co_return dropped("the origin switched protocols before the request ended");
+  co_return co_await relay(attempt_, filters_, *client_, *origin_, false);
 }
 
 io::Task<Objection> Exchange::prepare_request() {
   const Request& judged = request();
   head_.target = judged.query ? judged.path + "?" + *judged.query : judged.path;
+  const std::string upgrades = passable_upgrades(head_);
   head_.remove_hop_by_hop();
   if (head_.fields.find("Host") == nullptr) head_.fields.set("Host", host_header_for(judged));
 
@@ -128,6 +151,8 @@ io::Task<Objection> Exchange::prepare_request() {
   }
 
   state_persistence(head_, keep_client_, head_.version == 10);
+  may_switch_ = !upgrades.empty();
+  if (may_switch_) offer_upgrade(head_, upgrades);
   co_return std::nullopt;
 }
 
@@ -157,7 +182,7 @@ io::Task<Objection> Exchange::converse() {
 
     if (!upload.done()) {
       Objection objection = download.result();
-      if (objection || !keep_client_) co_return objection;
+      if (objection || !keep_client_ || switched_) co_return objection;
 
       io::Task<> closed = origin_->stream.departure();
       co_await io::first_of(upload, closed);
@@ -214,10 +239,15 @@ io::Task<Objection> Exchange::receive_response() {
 
     Result<ResponseHead> response = parse_response_head(*text, head_.method);
     if (!response) co_return unusable(response.error());
-    if (response->status == 101) co_return unusable("it switched protocols unasked");
+    if (response->status == 407 && origin_->forwarder != nullptr) {
+      co_return origin_failed(parent_refusal(response->status));
+    }
+
+    switched_ = response->status == 101;
+    if (switched_ && !may_switch_) co_return unusable("it switched protocols unasked");
 
     Objection objection = co_await deliver_response(*response);
-    if (objection || response->status >= 200) co_return objection;
+    if (objection || switched_ || response->status >= 200) co_return objection;
   }
 }
 
@@ -229,13 +259,16 @@ io::Task<Objection> Exchange::deliver_response(ResponseHead& response) {
   if (interim && client_version_ == 10) co_return std::nullopt;
   if (response.status == 100 && body_.invited()) co_return std::nullopt;
 
-  if (!interim) {
+  if (!interim || switched_) {
     attempt_.outcome().status = static_cast<std::uint16_t>(response.status);
     keep_origin_ = keep_origin_ && response.persistent() && response.framing.kind != until_close;
   }
 
   Inflow body{origin_->stream, response.framing};
+  const std::string upgrades =
+      fmt::format("{}", fmt::join(response.fields.members("Upgrade"), ", "));
   response.remove_hop_by_hop();
+  if (switched_) offer_upgrade(response, upgrades);
   if (!filters_.empty()) {
     Objection objection = co_await filters_.pass(response);
     if (objection) co_return objection;
@@ -255,9 +288,10 @@ io::Task<Objection> Exchange::deliver_response(ResponseHead& response) {
   answering_ = response.framing;
   write_head(client_->queued(), response);
   if (interim) {
+    co_await attempt_.standing();
     const bool sent = co_await client_->send();
     if (!sent) co_return dropped("the client left");
-    answering_.reset();
+    if (!switched_) answering_.reset();
     co_return std::nullopt;
   }
 

@@ -27,7 +27,6 @@ class Exchange {
   io::Task<Objection> admit();
   io::Task<Objection> show_body();
   io::Task<Objection> carry();
-  io::Task<Objection> carry_while_allowed();
   io::Task<Objection> prepare_request();
   io::Task<Objection> connect();
   io::Task<Objection> converse();
@@ -49,6 +48,8 @@ class Exchange {
   bool keep_origin_ = true;
   bool origin_was_idle_ = false;
   bool request_sent_ = false;
+  bool may_switch_ = false;
+  bool switched_ = false;
   /// The client will not send its body without a "100 Continue" that it has not had.
   bool client_waits_;
   /// The framing of the response that the client is in the middle of, if it is.

@@ -55,7 +55,10 @@ io::Task<Received<std::string_view>> receive_head(io::Stream& stream, std::size_
 }
 
 Inflow::Inflow(io::Stream& stream, Framing framing, bool expects_continue)
-    : stream_{&stream}, decoder_{framing}, expects_continue_{expects_continue} {}
+    : stream_{&stream},
+      decoder_{framing},
+      unframed_{framing.kind == Framing::Kind::until_close},
+      expects_continue_{expects_continue} {}
 
 Received<std::string_view> Inflow::decode() {
   std::string_view input = stream_->buffered();

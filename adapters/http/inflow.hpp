@@ -48,6 +48,9 @@ class Inflow {
   /// Whether all of it has been read from the stream.
   [[nodiscard]] bool complete() const { return decoder_.done(); }
 
+  /// Whether it is all that the stream will bring.
+  [[nodiscard]] bool unframed() const { return unframed_; }
+
   /// Whether `hold` has told the sender to continue.
   [[nodiscard]] bool invited() const { return invited_; }
 
@@ -62,6 +65,7 @@ class Inflow {
 
   io::Stream* stream_;
   BodyDecoder decoder_;
+  bool unframed_;
   std::string held_;
   bool held_given_ = false;
   bool expects_continue_;

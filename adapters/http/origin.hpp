@@ -23,6 +23,8 @@ struct Origin {
   /// The vetted address that was dialled, and the caller's epoch at the time.
   std::vector<std::string> addresses;
   std::uint64_t epoch = 0;
+  /// Set when the stream leads to a parent proxy that takes whole URLs, rather than to the origin.
+  const ParentProxy* forwarder = nullptr;
 };
 
 using Reached = tl::expected<std::unique_ptr<Origin>, Rejection>;
@@ -30,6 +32,10 @@ using Reached = tl::expected<std::unique_ptr<Origin>, Rejection>;
 /// Resolves the name, has the addresses vetted, dials only those, and for a secure request verifies
 /// the origin's certificate. The attempt must have been allowed.
 io::Task<Reached> reach(Attempt& attempt);
+
+/// Says that the parent proxy would not pass something on. Its own words are left out, since they
+/// may quote the credentials.
+std::string parent_refusal(unsigned status);
 
 /// The size of a stream's buffer, which must hold the longest head.
 std::size_t stream_capacity(const Limits& limits);

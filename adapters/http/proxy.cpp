@@ -11,8 +11,11 @@ namespace {
 
 class RunningProxy final : public Proxy {
  public:
-  RunningProxy(io::Loop& loop, actors::Runtime& runtime, ProxyOptions options, Issuer issuer)
-      : services_{loop, runtime, std::move(options), {loop, std::move(issuer)}} {}
+  RunningProxy(io::Loop& loop, actors::Runtime& runtime, ProxyOptions options, Issuer issuer,
+               io::Socket listener, std::uint16_t port)
+      : services_{loop, runtime, std::move(options), {loop, std::move(issuer)}, {port}},
+        port_{port},
+        lobby_{services_, std::move(listener)} {}
 
   Result<actors::Subscription> serve(const AgentName& agent, const SessionId& session,
                                      std::vector<int> listeners) override {
@@ -35,12 +38,16 @@ class RunningProxy final : public Proxy {
 
   [[nodiscard]] std::string authority() const override { return services_.inspection.authority(); }
 
+  [[nodiscard]] std::uint16_t port() const override { return port_; }
+
   void shield(std::uint16_t port) override {
     if (std::ranges::count(services_.own_ports, port) == 0) services_.own_ports.push_back(port);
   }
 
  private:
   Services services_;
+  std::uint16_t port_;
+  Lobby lobby_;
   std::shared_ptr<std::list<Station>> stations_ = std::make_shared<std::list<Station>>();
 };
 
@@ -50,7 +57,14 @@ Result<std::unique_ptr<Proxy>> Proxy::start(io::Loop& loop, actors::Runtime& run
                                             ProxyOptions options) {
   Result<Issuer> issuer = Issuer::open(options.keys, loop.now());
   if (!issuer) return failure(issuer.error());
-  return std::make_unique<RunningProxy>(loop, runtime, std::move(options), std::move(*issuer));
+
+  Result<io::Socket> listener = io::listen_on_loopback(loop, options.port);
+  if (!listener) return failure(listener.error());
+  const Result<io::SocketAddress> bound = io::local_address(listener->fd());
+  if (!bound) return failure(bound.error());
+
+  return std::make_unique<RunningProxy>(loop, runtime, std::move(options), std::move(*issuer),
+                                        std::move(*listener), bound->port);
 }
 
 }  // namespace tipstaff::http

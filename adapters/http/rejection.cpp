@@ -10,10 +10,6 @@ namespace {
 constexpr std::size_t longest_essence = 900;
 constexpr std::string_view report_prefix = "tipstaff: ";
 
-Rejection saying(unsigned status, std::string_view cause) {
-  return {status, fmt::format("{}{}\n", report_prefix, cause)};
-}
-
 }  // namespace
 
 std::string Rejection::essence() const {
@@ -30,6 +26,16 @@ std::string Rejection::essence() const {
     }
   }
   return line;
+}
+
+Rejection saying(unsigned status, std::string_view cause) {
+  return {status, fmt::format("{}{}\n", report_prefix, cause)};
+}
+
+Rejection unauthenticated(std::string_view cause) {
+  return saying(407, fmt::format("refused, because {}\n"
+                                 "  Give the agent's token as the proxy's password.",
+                                 cause));
 }
 
 Rejection denied(const Action& action, const Verdict& verdict) {
@@ -61,6 +67,7 @@ void write_rejection(std::string& out, const Rejection& rejection, const Request
   head.fields.set("Content-Type", "text/plain; charset=utf-8");
   head.fields.set("Cache-Control", "no-store");
   head.fields.set("Tipstaff-Refusal", rejection.essence());
+  if (head.status == 407) head.fields.set("Proxy-Authenticate", "Basic realm=\"Tipstaff\"");
   head.fields.set("Connection", keep_open ? "keep-alive" : "close");
 
   write_head(out, head);

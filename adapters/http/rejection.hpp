@@ -23,6 +23,12 @@ struct Rejection {
 /// Empty to go on.
 using Objection = std::optional<Rejection>;
 
+/// With a report of one sentence.
+Rejection saying(unsigned status, std::string_view cause);
+
+/// 407, with how to send a token.
+Rejection unauthenticated(std::string_view cause);
+
 /// 403, with the rule and the next step.
 Rejection denied(const Action& action, const Verdict& verdict);
 

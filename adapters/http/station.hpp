@@ -1,29 +1,46 @@
+// Where connections come in. Destroying either class closes its sockets and their connections.
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <memory>
 
-#include "adapters/http/caller.hpp"
+#include "adapters/http/doorkeeper.hpp"
 #include "adapters/net/socket.hpp"
 
 namespace tipstaff::http {
 
-/// Serves one sandbox's listening sockets. Destroying it closes them and their connections.
+/// Serves one sandbox's sockets.
 class Station {
  public:
   Station(Services& services, const AgentName& agent, const SessionId& session);
 
-  /// Tells from the socket's type and address what it is for.
+  /// Port 53 is DNS, 127.0.0.1:3128 the proxy, and what listens on every address is transparent.
   Result<void> serve(os::Fd listener);
+
+ private:
+  enum class Service : std::uint8_t { proxy, transparent, dns };
+
+  io::Task<> listen(io::Socket listener, Service service);
+  io::Task<> converse(io::Socket socket, Service service);
+  io::Task<> turn_away(io::Socket socket);
+
+  std::shared_ptr<Caller> caller_;
+  io::Tasks connections_;
+  io::Tasks refusals_;
+  io::Tasks listeners_;
+};
+
+/// Serves the port on the host's loopback, for agents' own processes.
+class Lobby {
+ public:
+  Lobby(Services& services, io::Socket listener);
 
  private:
   io::Task<> listen(io::Socket listener);
   io::Task<> converse(io::Socket socket);
-  io::Task<> turn_away(io::Socket socket);
 
-  Caller caller_;
+  Services* services_;
+  Doorkeeper doorkeeper_;
   io::Tasks connections_;
-  io::Tasks refusals_;
   io::Tasks listeners_;
 };
 

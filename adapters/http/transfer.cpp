@@ -10,6 +10,8 @@ namespace {
 /// A smaller piece is copied, so that it shares a system call with its neighbours.
 constexpr std::size_t worth_a_send = 16 * kibibyte;
 
+constexpr std::size_t worth_a_pipe = kibibyte;
+
 }  // namespace
 
 Transfer::Transfer(Attempt& attempt, Pipeline& filters, Direction direction, Inflow& from,
@@ -76,10 +78,31 @@ io::Task<std::optional<Mishap>> Transfer::forward(Piece& piece) {
   co_return std::nullopt;
 }
 
+bool Transfer::may_splice() const {
+  return from_->unframed() && framing_.kind == Framing::Kind::until_close && filters_->empty() &&
+         from_->stream().tls() == nullptr && to_->tls() == nullptr;
+}
+
+/// Moves bytes within the kernel for as long as they come in bulk. False if the receiver has gone.
+io::Task<bool> Transfer::splice() {
+  const auto pipe = attempt_->caller().services().pipes.take();
+  for (bool in_bulk = pipe != nullptr; in_bulk;) {
+    const std::size_t count = co_await from_->stream().splice_into(*pipe);
+    if (attempt_->stale()) co_await attempt_->standing();
+
+    const bool sent = co_await to_->splice_from(*pipe, count);
+    if (!sent) co_return false;
+
+    *tally_ += count;
+    in_bulk = count >= worth_a_pipe;
+  }
+  co_return true;
+}
+
 io::Task<std::optional<Mishap>> Transfer::run() {
   using enum Mishap::Culprit;
 
-  for (;;) {
+  for (bool in_bulk = false;;) {
     Received<Piece> piece = from_->next();
     if (!piece) {
       // The receiver gets as much of a response as there was. A bad request is better not sent.
@@ -101,7 +124,12 @@ io::Task<std::optional<Mishap>> Transfer::run() {
     if (!sent) co_return broken(receiver, to_->problem());
     if (last) co_return std::nullopt;
 
+    if (std::exchange(in_bulk, false) && may_splice()) {
+      const bool spliced = co_await splice();
+      if (!spliced) co_return broken(receiver, to_->problem());
+    }
     co_await from_->stream().fill();
+    in_bulk = from_->stream().full();
   }
 }
 

@@ -32,6 +32,8 @@ class Transfer {
  private:
   io::Task<std::optional<Mishap>> forward(Piece& piece);
   io::Task<bool> flush(std::string_view more = {});
+  [[nodiscard]] bool may_splice() const;
+  io::Task<bool> splice();
   [[nodiscard]] bool fits(const Piece& piece) const;
   [[nodiscard]] Mishap broken(Mishap::Culprit culprit, std::string_view cause) const;
 

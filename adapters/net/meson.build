@@ -1,6 +1,7 @@
 net_libraries = [os_dep, boost_dep, ssl_dep, spdlog_dep, threads_dep]
 net_sources = files(
   'loop.cpp',
+  'pipe.cpp',
   'resolver.cpp',
   'socket.cpp',
   'stream.cpp',

@@ -1,5 +1,6 @@
 #include "adapters/net/stream.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -9,6 +10,7 @@
 #include <chrono>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "adapters/net/tls_layer.hpp"
 
@@ -59,7 +61,10 @@ Task<Result<void>> Stream::secure(Tls tls) {
 std::size_t Stream::receive(std::span<char> space) {
   if (wire_ != Input::open || !socket_.may_have_input()) return 0;
 
-  const ssize_t count = ::recv(socket_.fd(), space.data(), space.size(), 0);
+  return note_read(::recv(socket_.fd(), space.data(), space.size(), 0), space.size());
+}
+
+std::size_t Stream::note_read(ssize_t count, std::size_t wanted) {
   if (count == 0) {
     wire_ = Input::ended;
     problem_ = "the connection was closed";
@@ -68,7 +73,7 @@ std::size_t Stream::receive(std::span<char> space) {
     problem_ = std::generic_category().message(errno);
   }
 
-  if (count < std::ssize(space) || ++reads_in_a_row_ == most_reads_in_a_row) {
+  if (std::cmp_less(count, wanted) || ++reads_in_a_row_ == most_reads_in_a_row) {
     reads_in_a_row_ = 0;
     socket_.drained();
   }
@@ -105,7 +110,9 @@ bool Stream::try_fill() {
 Task<bool> Stream::fill() {
   if (full()) co_return false;
 
-  while (!try_fill()) {
+  // Another task may be the one that reads.
+  const std::size_t before = buffered().size();
+  while (!try_fill() && buffered().size() == before) {
     if (state_ != Input::open) co_return false;
     co_await socket_.readable();
   }
@@ -186,6 +193,33 @@ Task<bool> Stream::send(std::string_view more) {
     const bool sent = co_await transmit_sealed();
     if (!sent) co_return false;
   } while (!more.empty());
+  co_return true;
+}
+
+Task<std::size_t> Stream::splice_into(const Pipe& pipe) {
+  while (wire_ == Input::open) {
+    if (!socket_.may_have_input()) co_await socket_.readable();
+
+    const ssize_t moved = ::splice(socket_.fd(), nullptr, pipe.write_end.get(), nullptr,
+                                   Pipe::capacity, SPLICE_F_NONBLOCK | SPLICE_F_MOVE);
+    if (const std::size_t count = note_read(moved, Pipe::capacity); count > 0) co_return count;
+  }
+  co_return 0;
+}
+
+Task<bool> Stream::splice_from(const Pipe& pipe, std::size_t count) {
+  while (count > 0) {
+    const ssize_t moved = ::splice(pipe.read_end.get(), nullptr, socket_.fd(), nullptr, count,
+                                   SPLICE_F_NONBLOCK | SPLICE_F_MOVE);
+    if (moved > 0) {
+      count -= static_cast<std::size_t>(moved);
+    } else if (moved < 0 && errno == EAGAIN) {
+      co_await socket_.writable();
+    } else {
+      problem_ = std::generic_category().message(errno);
+      co_return false;
+    }
+  }
   co_return true;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "adapters/net/openssl.hpp"
+#include "adapters/net/pipe.hpp"
 #include "adapters/net/socket.hpp"
 #include "kernel/base/limits.hpp"
 
@@ -15,7 +16,7 @@ namespace tipstaff::io {
 
 class TlsLayer;
 
-/// A buffered TCP connection, plain or TLS: the one stream type. One task may read while another
+/// A buffered TCP connection, plain or TLS: the one stream type. Tasks may `fill` while one other
 /// writes. After a cancelled write it is good only for closing.
 class Stream {
  public:
@@ -70,6 +71,11 @@ class Stream {
   /// Sends what is queued and then `more`, which is not copied.
   Task<bool> send(std::string_view more = {});
 
+  /// For plain streams with nothing buffered or queued. The first waits for input, and gives zero
+  /// at its end. The second raises SIGPIPE, which the process must ignore.
+  Task<std::size_t> splice_into(const Pipe& pipe);
+  Task<bool> splice_from(const Pipe& pipe, std::size_t count);
+
   /// Tells the peer that nothing more will be sent. As `Input::cut`, TLS says no goodbye.
   Task<> end_output(Input how = Input::ended);
 
@@ -84,6 +90,7 @@ class Stream {
 
  private:
   std::size_t receive(std::span<char> space);
+  std::size_t note_read(ssize_t count, std::size_t wanted);
   bool try_fill();
   Task<bool> transmit(std::string_view first, std::string_view second);
   Task<bool> transmit_sealed();

@@ -113,6 +113,13 @@ namespace detail {
 
 template <std::size_t count>
 struct Race {
+  explicit Race(std::array<Progress*, count> all) : runners{all} {}
+  Race(const Race&) = delete;
+  Race& operator=(const Race&) = delete;
+
+  /// The runners may outlive a waiter that is cancelled, and must not wake it.
+  ~Race() { await_suspend(nullptr); }
+
   bool await_ready() {
     for (Progress* runner : runners) {
       if (runner->begin()) return true;
@@ -142,12 +149,7 @@ struct Race {
 /// destroyed, and may be awaited again.
 template <class... Values>
 [[nodiscard]] detail::Race<sizeof...(Values)> first_of(Task<Values>&... tasks) {
-  return {{tasks.progress()...}};
-}
-
-/// Never ends: for a task that has done its part of a race without deciding it.
-inline std::suspend_always forever() {
-  return {};
+  return detail::Race<sizeof...(Values)>{{tasks.progress()...}};
 }
 
 }  // namespace tipstaff::io

@@ -18,6 +18,8 @@ struct Home {
   [[nodiscard]] std::filesystem::path output() const { return root / "daemon.out"; }
   /// The event log. A copy of this folder is all that replay needs.
   [[nodiscard]] std::filesystem::path log() const { return root / "log"; }
+  /// The certificate that an agent's own process must trust to use the gate.
+  [[nodiscard]] std::filesystem::path authority() const { return root / "authority.pem"; }
   /// Private keys, none of which is in the log.
   [[nodiscard]] std::filesystem::path keys() const { return root / "keys"; }
   [[nodiscard]] std::filesystem::path person_key() const { return keys() / "person.key"; }

@@ -40,6 +40,14 @@ sockaddr_in loopback(std::uint16_t port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
+Wire connect_to(std::uint16_t port) {
+  os::Fd end{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  const sockaddr_in address = loopback(port);
+  ensure(::connect(end.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
+         "cannot connect");
+  return {std::move(end)};
+}
+
 }  // namespace
 
 void Wire::send(std::string_view bytes) const {
@@ -79,11 +87,7 @@ Wire Listener::accept() const {
 }
 
 Wire Listener::connect() const {
-  os::Fd end{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-  const sockaddr_in address = loopback(port);
-  ensure(::connect(end.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
-         "cannot connect");
-  return {std::move(end)};
+  return connect_to(port);
 }
 
 bool Listener::has_caller() const {
@@ -133,13 +137,25 @@ void Rig::on_loop(const std::function<void()>& work) {
   done->get_future().wait();
 }
 
+Wire Rig::visitor() const {
+  return connect_to(proxy->port());
+}
+
 void Rig::tell(gate::Input input) {
+  submit(gate_stream(agent), std::move(input));
+}
+
+void Rig::tell(registry::Input input) {
+  submit(registry_stream(), std::move(input));
+}
+
+void Rig::submit(const Stream& stream, Input input) {
   const auto reply = std::make_shared<std::promise<Reply>>();
   on_loop([&] {
-    runtime_->submit(gate_stream(agent), std::move(input),
+    runtime_->submit(stream, std::move(input),
                      [reply](const Reply& given) { reply->set_value(given); });
   });
-  ensure(!std::holds_alternative<Refusal>(reply->get_future().get()), "the gate refused");
+  ensure(!std::holds_alternative<Refusal>(reply->get_future().get()), "the input was refused");
 }
 
 void Rig::apply(std::string_view rule, bool allow_private) {

@@ -63,8 +63,12 @@ class Rig {
   [[nodiscard]] std::string request(std::string_view method, std::string_view path,
                                     std::string_view fields = "") const;
 
+  /// To the port for agents' own processes.
+  [[nodiscard]] Wire visitor() const;
+
   /// Gives the gate an input, and returns once that is recorded.
   void tell(gate::Input input);
+  void tell(registry::Input input);
 
   /// Replaces the policy. `rule` is the rest of the one rule for the origin.
   void apply(std::string_view rule, bool allow_private = true);
@@ -96,6 +100,8 @@ class Rig {
   actors::Subscription serving;
 
  private:
+  void submit(const Stream& stream, Input input);
+
   ScratchFolder keys_;
   Listener entrance_;
   io::Loop loop_;

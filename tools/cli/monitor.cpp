@@ -77,6 +77,8 @@ void print_status(const os::Home& home, const api::Status& status) {
                             status.pid, status.version));
   row("home", home.root.string());
   row("api", fmt::format("127.0.0.1:{} and {}", status.api_port, home.socket().string()));
+  row("proxy",
+      fmt::format("127.0.0.1:{}, with the CA in {}", status.proxy_port, home.authority().string()));
   row("log", counted(status.records, "record"));
   if (status.outage) return row("refusing", styled(Style::red, *status.outage));
 

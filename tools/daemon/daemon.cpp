@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "adapters/os/files.hpp"
 #include "adapters/store/log.hpp"
 #include "tools/daemon/person_key.hpp"
 
@@ -39,8 +40,16 @@ Result<void> Daemon::start_actors() {
 }
 
 Result<void> Daemon::start_proxy() {
-  const http::ProxyOptions options{.keys = home_.keys(), .limits = settings_.limits};
-  return install(proxy_, http::Proxy::start(loop_, *runtime_, options));
+  const http::ProxyOptions options{.keys = home_.keys(),
+                                   .limits = settings_.limits,
+                                   .port = settings_.ports.proxy,
+                                   .parent = settings_.parent};
+  if (options.parent)
+    spdlog::info("the parent proxy is {}", net::to_string(options.parent->endpoint));
+
+  return install(proxy_, http::Proxy::start(loop_, *runtime_, options)).and_then([this] {
+    return os::write_private_file(home_.authority(), proxy_->authority());
+  });
 }
 
 Result<void> Daemon::start_api() {
@@ -61,6 +70,7 @@ Result<void> Daemon::start_api() {
   // Calls queue up until the loop runs, so none can come before the port is shielded.
   return install(api_, rpc::Server::start(loop_, door, options)).map([this] {
     services_->daemon.api_port = api_->port();
+    services_->daemon.proxy_port = proxy_->port();
     proxy_->shield(api_->port());
   });
 }

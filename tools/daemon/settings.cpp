@@ -4,6 +4,7 @@
 
 #include "adapters/os/files.hpp"
 #include "kernel/text/toml.hpp"
+#include "tools/daemon/parent_setting.hpp"
 
 namespace tipstaff::daemon {
 namespace {
@@ -23,6 +24,7 @@ void read_number(text::Table& table, std::string_view key, Number& setting, std:
 void read_ports(text::Table& table, Ports& ports) {
   constexpr std::int64_t highest = std::numeric_limits<std::uint16_t>::max();
   read_number(table, "api", ports.api, 0, highest);
+  read_number(table, "proxy", ports.proxy, 0, highest);
 }
 
 void read_limits(text::Table& table, Limits& limits) {
@@ -42,13 +44,14 @@ void read_settings(text::Table& top, Settings& settings) {
 
   top.table("ports", [&](text::Table& table) { read_ports(table, settings.ports); });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
+  top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });
 }
 
 }  // namespace
 
 Result<Settings> load_settings(const os::Home& home) {
   // A link that leads nowhere is an error, so that it cannot quietly bring back the defaults.
-  Settings settings;
+  Settings settings{.parent = parent_from_environment()};
   std::error_code error;
   const auto status = std::filesystem::symlink_status(home.settings(), error);
   if (status.type() == std::filesystem::file_type::not_found) return settings;

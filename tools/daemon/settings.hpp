@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "adapters/http/parent.hpp"
 #include "adapters/os/home.hpp"
 #include "kernel/base/limits.hpp"
 
@@ -11,12 +13,14 @@ namespace tipstaff::daemon {
 /// All on 127.0.0.1. Zero takes a free one.
 struct Ports {
   std::uint16_t api = 0;
+  std::uint16_t proxy = 0;
 };
 
 struct Settings {
   bool strict_durability = false;
   Ports ports;
   Limits limits;
+  std::optional<http::ParentProxy> parent;
 };
 
 /// The defaults when there is no file. Every problem is one line, "FILE:LINE: cause".
