@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import REPOSITORY, Authority, Origin, Tipstaff  # noqa: E402
+from harness.tcp import TcpServer  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -88,3 +89,17 @@ def origin(make_origin):
 def plain_origin(make_origin):
     """http://plain.test"""
     return make_origin("plain.test", secure=False)
+
+
+@pytest.fixture
+def make_tcp_server():
+    """Makes loopback servers from a function of a connection."""
+    made = []
+
+    def make(serve, **options):
+        made.append(TcpServer(serve, **options))
+        return made[-1]
+
+    yield make
+    for server in made:
+        server.close()
