@@ -24,6 +24,13 @@ struct Attempt::Docket : std::enable_shared_from_this<Docket> {
   void hear(const Reply& reply) {
     if (ruling) return;
 
+    const auto* verdict = std::get_if<Verdict>(&reply);
+    if (evidence && verdict != nullptr && verdict->approval) {
+      const Result<Digest> kept = runtime->log().keep(*evidence);
+      if (!kept) unkept = kept.error();
+    }
+    evidence.reset();
+
     ruling = reply;
     if (has_outcome(ruling, Outcome::ask)) question = std::get<Verdict>(*std::exchange(ruling, {}));
     began = std::chrono::steady_clock::now();
@@ -48,6 +55,8 @@ struct Attempt::Docket : std::enable_shared_from_this<Docket> {
   actors::Runtime* runtime = nullptr;
   Stream gate;
   actors::Subscription notices;
+  std::optional<std::string> evidence;
+  std::optional<std::string> unkept;
   std::optional<Verdict> question;
   std::optional<Reply> ruling;
   io::Signal heard;
@@ -92,6 +101,7 @@ io::Task<Objection> Attempt::judge(io::Stream* client) {
   docket.runtime->submit(docket.gate, gate::Input{plea_},
                          [kept = docket_](const Reply& reply) { kept->hear(reply); });
   co_await docket.heard.wait();
+  if (docket.unkept) co_return unavailable(*docket.unkept);
 
   if (docket.question) {
     io::Task<> answer = await_answer();
@@ -120,6 +130,10 @@ io::Task<Objection> Attempt::judge(io::Stream* client) {
 
 bool Attempt::needs_body() const {
   return has_outcome(docket_->ruling, Outcome::needs_body);
+}
+
+void Attempt::keep_if_asked(std::string content) {
+  docket_->evidence = std::move(content);
 }
 
 Rejection Attempt::rejection_in(const Reply& reply) const {

@@ -34,6 +34,10 @@ class Attempt {
   /// Whether `judge` objected only because it must be called again with the body.
   [[nodiscard]] bool needs_body() const;
 
+  /// The body that a person would be shown. It is kept beside the log only if the next verdict
+  /// names a question, so that the limit on questions also bounds the disk that they take.
+  void keep_if_asked(std::string content);
+
   /// Those of the addresses that may be dialled.
   io::Task<tl::expected<std::vector<std::string>, Rejection>> vet(
       std::vector<std::string> addresses, std::uint16_t port);

@@ -4,68 +4,23 @@
 
 #include <fmt/format.h>
 
+#include "adapters/http/forwarding.hpp"
 #include "adapters/http/head_parser.hpp"
 #include "adapters/http/relay.hpp"
+#include "kernel/base/sha256.hpp"
 #include "kernel/net/request.hpp"
 
 namespace tipstaff::http {
-namespace {
-
-Request with_body(Request request, const RequestHead& head) {
-  if (head.framing.has_body()) request.body = Body{.seen = BodySeen::unread};
-  return request;
-}
-
-bool expects_continue(const RequestHead& head) {
-  return head.version == 11 && head.framing.has_body() &&
-         head.fields.lists("Expect", "100-continue");
-}
-
-std::string host_header_for(const Request& request) {
-  std::string text = net::to_string({request.host, request.port});
-  if (request.port == (request.secure ? 443 : 80)) text.resize(text.rfind(':'));
-  return text;
-}
-
-/// Of the protocols that the client offers to switch to, those that do not carry HTTP, because the
-/// requests inside would go unjudged. Servers take such an offer's absence in their stride.
-std::string passable_upgrades(const RequestHead& head) {
-  if (head.version != 11 || !head.fields.lists("Connection", "upgrade")) return "";
-
-  std::vector<std::string_view> protocols = head.fields.members("Upgrade");
-  std::erase_if(protocols, [](std::string_view protocol) {
-    const std::string_view name = protocol.substr(0, protocol.find('/'));
-    return same_name(name.substr(0, 2), "h2") || same_name(name, "HTTP") || same_name(name, "TLS");
-  });
-  return fmt::format("{}", fmt::join(protocols, ", "));
-}
-
-void offer_upgrade(Head& head, std::string protocols) {
-  head.fields.set("Connection", "Upgrade");
-  head.fields.set("Upgrade", std::move(protocols));
-}
-
-void address_to(const ParentProxy& parent, const Request& request, RequestHead& head) {
-  head.target = "http://" + host_header_for(request) + (head.target == "*" ? "" : head.target);
-  if (!parent.authorization.empty()) head.fields.set("Proxy-Authorization", parent.authorization);
-}
-
-void state_persistence(Head& head, bool persistent, bool old_peer) {
-  if (!persistent) head.fields.set("Connection", "close");
-  if (persistent && old_peer) head.fields.set("Connection", "keep-alive");
-}
-
-}  // namespace
 
 Exchange::Exchange(Caller& caller, io::Stream& client, std::unique_ptr<Origin>& origin,
                    RequestHead head, Request request)
     : client_{&client},
       origin_{origin},
       head_{std::move(head)},
-      attempt_{caller, with_body(std::move(request), head_)},
+      attempt_{caller, to_be_judged(std::move(request), head_)},
       body_{client, head_.framing, expects_continue(head_)},
       filters_{caller.services().options.filters,
-               {caller.services().runtime, caller.gate().agent, attempt_.plea(), body_}},
+               {caller.services().runtime, caller.gate().agent, attempt_.plea(), body_, caller}},
       client_version_{head_.version},
       keep_client_{head_.persistent()},
       client_waits_{expects_continue(head_)} {}
@@ -101,19 +56,16 @@ io::Task<Objection> Exchange::admit() {
 
 /// The same bytes are shown however the body was cut up, so that a retry has the same digest.
 io::Task<Objection> Exchange::show_body() {
-  Services& services = attempt_.caller().services();
-  const std::size_t limit = services.options.limits.held_body;
+  const std::size_t limit = attempt_.caller().services().options.limits.held_body;
 
   const Received<void> held = co_await body_.hold(limit);
   if (!held && held.error().kind == Breakdown::Kind::closed) co_return dropped(held.error().cause);
   if (!held) co_return co_await reject_body(held.error().cause);
 
   const std::string_view seen = std::string_view{body_.held()}.substr(0, limit);
-  const Result<Digest> digest = services.runtime.log().keep(seen);
-  if (!digest) co_return unavailable(digest.error());
-
   const bool whole = seen.size() == body_.held().size();
-  request().body = Body{whole ? BodySeen::whole : BodySeen::start, seen.size(), *digest};
+  request().body = Body{whole ? BodySeen::whole : BodySeen::start, seen.size(), sha256(seen)};
+  attempt_.keep_if_asked(std::string{seen});
   co_return std::nullopt;
 }
 
@@ -141,16 +93,15 @@ io::Task<Objection> Exchange::prepare_request() {
   if (head_.fields.find("Host") == nullptr) head_.fields.set("Host", host_header_for(judged));
 
   if (!filters_.empty()) {
-    const bool had_length = head_.framing.kind == Framing::Kind::length;
     Objection objection = co_await filters_.pass(head_);
     if (objection) co_return objection;
 
-    const bool resized = had_length && head_.framing.kind == Framing::Kind::chunked;
-    if (had_length && !resized && body_.complete()) head_.framing.length = body_.held().size();
-    if (resized) head_.version = 11;
+    follow_held_body(head_, body_);
+    if (head_.framing.kind == Framing::Kind::chunked) head_.version = 11;
   }
 
-  state_persistence(head_, keep_client_, head_.version == 10);
+  keep_origin_ = !body_may_go_unread(head_);
+  state_persistence(head_, keep_client_ && keep_origin_, head_.version == 10);
   may_switch_ = !upgrades.empty();
   if (may_switch_) offer_upgrade(head_, upgrades);
   co_return std::nullopt;
@@ -270,8 +221,9 @@ io::Task<Objection> Exchange::deliver_response(ResponseHead& response) {
   response.remove_hop_by_hop();
   if (switched_) offer_upgrade(response, upgrades);
   if (!filters_.empty()) {
-    Objection objection = co_await filters_.pass(response);
+    Objection objection = co_await filters_.pass(response, body);
     if (objection) co_return objection;
+    follow_held_body(response, body);
   }
 
   if (response.framing.kind == chunked) response.version = 11;

@@ -22,6 +22,8 @@
 
 namespace tipstaff::http {
 
+class Caller;
+
 /// What a filter is made for. All of it outlives the filter.
 struct Passage {
   actors::Runtime& runtime;
@@ -36,6 +38,9 @@ struct Passage {
   /// the body is then `complete()`, its Content-Length follows the change. A `request_head` that
   /// waits for a person races `body.stream().departure()`, and refuses if that ends first.
   Inflow& body;
+
+  /// For an `Attempt` of the filter's own.
+  Caller& caller;
 };
 
 /// One for each exchange, so it can keep state.
@@ -53,8 +58,11 @@ class Filter {
   /// Otherwise a body that comes out longer or shorter than its head says is not completed.
   virtual io::Task<Objection> request_head(RequestHead& /*head*/) { co_return std::nullopt; }
 
-  /// Also for each interim response. After a 101 the body hooks get the raw bytes both ways.
-  virtual io::Task<Objection> response_head(ResponseHead& /*head*/) { co_return std::nullopt; }
+  /// Also for each interim response. Its body can be held and changed as a request's can.
+  /// After a 101 the body hooks get the raw bytes both ways.
+  virtual io::Task<Objection> response_head(ResponseHead& /*head*/, Inflow& /*body*/) {
+    co_return std::nullopt;
+  }
 
   /// To change a piece or hold some of it back, point `bytes` at a part of it, or at storage of the
   /// filter's own that stays put until that hook's next call. The input is gone by then: copy what

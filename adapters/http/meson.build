@@ -6,6 +6,7 @@ http_sources = files(
   'dns.cpp',
   'doorkeeper.cpp',
   'exchange.cpp',
+  'forwarding.cpp',
   'head_parser.cpp',
   'inflow.cpp',
   'inspection.cpp',

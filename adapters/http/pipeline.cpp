@@ -9,12 +9,13 @@ Pipeline::Pipeline(std::span<const FilterMaker> makers, const Passage& passage)
   }
 }
 
-template <class Part>
-io::Task<Objection> Pipeline::through(io::Task<Objection> (Filter::*hook)(Part&), Part& part,
-                                      Direction direction) {
+template <class... Parts>
+io::Task<Objection> Pipeline::through(Direction direction,
+                                      io::Task<Objection> (Filter::*hook)(Parts&...),
+                                      Parts&... parts) {
   for (std::size_t step = 0; step < filters_.size(); ++step) {
     Filter& filter = *filters_[direction == Direction::outward ? step : filters_.size() - 1 - step];
-    Objection objection = co_await (filter.*hook)(part);
+    Objection objection = co_await (filter.*hook)(parts...);
     if (objection) co_return objection;
   }
   co_return std::nullopt;
@@ -27,16 +28,16 @@ void Pipeline::before_verdict(const RequestHead& head, gate::Judge& plea) {
 }
 
 io::Task<Objection> Pipeline::pass(RequestHead& head) {
-  return through(&Filter::request_head, head, Direction::outward);
+  return through(Direction::outward, &Filter::request_head, head);
 }
 
-io::Task<Objection> Pipeline::pass(ResponseHead& head) {
-  return through(&Filter::response_head, head, Direction::inward);
+io::Task<Objection> Pipeline::pass(ResponseHead& head, Inflow& body) {
+  return through(Direction::inward, &Filter::response_head, head, body);
 }
 
 io::Task<Objection> Pipeline::pass(Piece& piece, Direction direction) {
   const bool outward = direction == Direction::outward;
-  return through(outward ? &Filter::request_body : &Filter::response_body, piece, direction);
+  return through(direction, outward ? &Filter::request_body : &Filter::response_body, piece);
 }
 
 }  // namespace tipstaff::http

@@ -20,13 +20,13 @@ class Pipeline {
 
   void before_verdict(const RequestHead& head, gate::Judge& plea);
   io::Task<Objection> pass(RequestHead& head);
-  io::Task<Objection> pass(ResponseHead& head);
+  io::Task<Objection> pass(ResponseHead& head, Inflow& body);
   io::Task<Objection> pass(Piece& piece, Direction direction);
 
  private:
-  template <class Part>
-  io::Task<Objection> through(io::Task<Objection> (Filter::*hook)(Part&), Part& part,
-                              Direction direction);
+  template <class... Parts>
+  io::Task<Objection> through(Direction direction, io::Task<Objection> (Filter::*hook)(Parts&...),
+                              Parts&... parts);
 
   Passage passage_;
   std::vector<std::unique_ptr<Filter>> filters_;

@@ -89,7 +89,7 @@ OpaqueTunnel::OpaqueTunnel(Caller& caller, io::Stream& client, const net::Endpoi
       attempt_{caller, Connection{target.host, target.port}},
       sent_{client, raw_bytes},
       filters_{caller.services().options.filters,
-               {caller.services().runtime, caller.gate().agent, attempt_.plea(), sent_}} {}
+               {caller.services().runtime, caller.gate().agent, attempt_.plea(), sent_, caller}} {}
 
 io::Task<Objection> OpaqueTunnel::open() {
   Objection objection = co_await attempt_.judge(client_);

@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler
 
 import pytest
-from harness import Response, rule, wait_for
+from harness import PATIENCE, Response, rule, wait_for
 from harness.repository import serve_repository
 from harness.traffic import curl, gate_inputs
 
@@ -189,6 +191,32 @@ def test_the_tunnel_the_server_name_and_the_host_must_agree(tipstaff, origin):
 
     assert origin.connections == 0
     assert all("malformed" in judge["action"] for judge in gate_inputs(tipstaff, "judge"))
+
+
+def test_the_body_of_a_get_cannot_become_a_request_of_its_own(tipstaff, make_tcp_server):
+    lines = []
+
+    class LeavesBodiesUnread(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            lines.append(self.requestline)
+            self.wfile.write(b"HTTP/1.1 204 Fine\r\n\r\n")
+
+        do_DELETE = do_GET
+
+    def serve(connection):
+        LeavesBodiesUnread(connection, ("", 0), None)
+        ended.set()
+
+    ended = threading.Event()
+    server = make_tcp_server(serve)
+    policy = tipstaff.policy(server, rules=[rule(server, "allow", methods=["GET"])], default="deny")
+    hidden = "DELETE /all HTTP/1.1\r\n\r\n"
+    tipstaff.run(*curl("-X", "GET", "--data-binary", hidden, server.url()), policy=policy)
+
+    assert ended.wait(PATIENCE)
+    assert lines == ["GET / HTTP/1.1"]
 
 
 def test_a_head_over_the_limit_is_refused(tipstaff, plain_origin):

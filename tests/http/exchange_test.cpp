@@ -25,7 +25,8 @@ class Marker final : public http::Filter {
       : loop_{&passage.runtime.loop()}, mark_{mark}, declares_{declares} {}
 
   io::Task<http::Objection> request_head(http::RequestHead& head) override { return declare(head); }
-  io::Task<http::Objection> response_head(http::ResponseHead& head) override {
+  io::Task<http::Objection> response_head(http::ResponseHead& head,
+                                          http::Inflow& /*body*/) override {
     return declare(head);
   }
   io::Task<http::Objection> request_body(http::Piece& piece) override { return mark(piece, out_); }
@@ -68,6 +69,13 @@ class Rewriter final : public http::Filter {
   io::Task<http::Objection> request_head(http::RequestHead& /*head*/) override {
     co_await body_->hold(kibibyte);
     body_->held() += " and more";
+    co_return std::nullopt;
+  }
+
+  io::Task<http::Objection> response_head(http::ResponseHead& /*head*/,
+                                          http::Inflow& body) override {
+    co_await body.hold(kibibyte);
+    body.held() += " and back";
     co_return std::nullopt;
   }
 
@@ -266,8 +274,8 @@ TEST_CASE("A body that a filter holds whole keeps a true Content-Length") {
 
   const Wire origin = rig.origin.accept();
   CHECK(has(origin.until("this and more"), "Content-Length: 13\r\n"));
-  origin.send("HTTP/1.1 100 Continue\r\n\r\n" + std::string{empty_answer});
-  CHECK(client.head() == empty_answer);
+  origin.send("HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nthere");
+  CHECK(client.until("back") == "HTTP/1.1 200 OK\r\nContent-Length: 14\r\n\r\nthere and back");
 }
 
 }  // namespace tipstaff::test

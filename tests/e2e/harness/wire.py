@@ -64,7 +64,7 @@ def send_in_parts(connection, data, cuts):
         connection.sendall(data[start:end])
 
 
-def connect(route, url, authority):
+def connect(route, url, context):
     if route == "direct":
         connection = socket.create_connection(("127.0.0.1", url.port))
     elif route == "transparent":
@@ -81,7 +81,6 @@ def connect(route, url, authority):
         connection.sendall(b"\5\1\0\5\1\0\3%c%s%s" % (len(name), name, struct.pack(">H", url.port)))
         connection.makefile("rb").read(12)
     if url.scheme == "https":
-        context = ssl.create_default_context(cafile=authority)
         connection = context.wrap_socket(connection, server_hostname=url.hostname)
     return connection
 
@@ -110,11 +109,12 @@ def exchange(connection, stream, case, prefix):
 def main(route, address, cases, authority=None):
     url = urlsplit(address)
     prefix = f"http://{url.netloc}".encode() if route == "proxy" else b""
+    context = ssl.create_default_context(cafile=authority)
     results, connection = [], None
     with open(cases, "rb") as file:
         for case in pickle.load(file):
             if connection is None:
-                connection = connect(route, url, authority)
+                connection = connect(route, url, context)
                 stream = connection.makefile("rb")
             results.append(exchange(connection, stream, case, prefix))
             if case["closes"]:
