@@ -69,7 +69,8 @@ Attempt::Attempt(Caller& caller, Action action)
     : caller_{&caller},
       plea_{.attempt = {actors::fresh_id()},
             .session = caller.session(),
-            .action = std::move(action)},
+            .action = std::move(action),
+            .question_limit = caller.services().options.limits.pending_questions},
       docket_{std::make_shared<Docket>()} {
   docket_->runtime = &caller.services().runtime;
   docket_->gate = caller.gate();
@@ -112,8 +113,6 @@ io::Task<Objection> Attempt::judge(io::Stream* client) {
       co_await answer;
     }
 
-    // The gate judged again after the spend, so this verdict is of the present epoch.
-    epoch_ = caller_->epoch();
     if (client != nullptr && (!docket.ruling || client->hung_up())) {
       Verdict abandoned = *docket.question;
       abandoned.outcome = Outcome::deny;
@@ -175,10 +174,12 @@ io::Task<> Attempt::standing() {
 }
 
 io::Task<Objection> Attempt::judge_again() {
-  Attempt again{*caller_, {}};
+  auto renewal = std::make_unique<Attempt>(*caller_, Action{});
+  Attempt& again = *renewal;
   const AttemptId id = again.plea_.attempt;
   again.plea_ = plea_;
   again.plea_.attempt = id;
+  again.plea_.continues = (renewal_ ? renewal_->plea_ : plea_).attempt;
 
   Objection objection = co_await again.judge(nullptr);
   if (!objection && !addresses_.empty()) {
@@ -191,8 +192,13 @@ io::Task<Objection> Attempt::judge_again() {
     }
   }
 
-  again.conclude(objection);
   if (!objection) epoch_ = again.epoch_;
+  if (objection || !again.docket_->question) {
+    again.conclude(objection);
+  } else {
+    again.outcome().failure.clear();
+    renewal_ = std::move(renewal);
+  }
   co_return objection;
 }
 

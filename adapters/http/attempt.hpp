@@ -80,6 +80,8 @@ class Attempt {
   Caller* caller_;
   gate::Judge plea_;
   std::shared_ptr<Docket> docket_;
+  /// The attempt that a person approved when this one was judged again. It ends with this one.
+  std::unique_ptr<Attempt> renewal_;
   std::uint64_t epoch_ = 0;
   std::vector<std::string> addresses_;
   std::uint16_t port_ = 0;

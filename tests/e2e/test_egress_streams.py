@@ -39,6 +39,27 @@ def test_each_event_of_a_stream_arrives_before_the_next_is_sent(tipstaff, origin
     assert running.wait().returncode == 0
 
 
+def test_an_approved_stream_outlives_a_change_that_does_not_bear_on_it(tipstaff, origin):
+    changed = threading.Event()
+
+    def events():
+        yield b"before\n"
+        assert changed.wait(PATIENCE)
+        yield b"after\n"
+
+    origin.route("/", Response(events()))
+    tipstaff("policy", "apply", tipstaff.policy(origin))
+    running = tipstaff.spawn_run(*curl("-N", origin.url()))
+    tipstaff("approve", tipstaff.wait_for_approval()["id"])
+    running.wait_for_output("before")
+
+    other = tipstaff.policy(origin, name="other.toml", rules=[rule("other.test", "deny")])
+    tipstaff("policy", "apply", other)
+    changed.set()
+    assert running.wait().stdout == "before\nafter\n"
+    assert gate_inputs(tipstaff, "judge")[-1]["continues"]
+
+
 def test_an_origin_learns_that_the_client_of_an_idle_stream_has_gone(tipstaff, origin):
     closed = threading.Event()
 
