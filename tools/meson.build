@@ -37,6 +37,7 @@ cli_sources = files(
 cli_libraries = [
   cli11_dep,
   os_dep,
+  parent_dep,
   render_dep,
   rpc_client_dep,
   sandbox_dep,
@@ -84,7 +85,7 @@ executable(
   'tipstaffd',
   'daemon/daemon.cpp',
   'daemon/main.cpp',
-  'daemon/parent_setting.cpp',
+  'daemon/parent_environment.cpp',
   'daemon/person_key.cpp',
   'daemon/process.cpp',
   'daemon/settings.cpp',

@@ -1,3 +1,9 @@
+# Apart, so that the command can check the settings without linking the proxy.
+parent_dep = declare_dependency(
+  link_with: static_library('http-parent', 'parent.cpp', dependencies: kernel_dep),
+  dependencies: kernel_dep,
+)
+
 http_sources = files(
   'attempt.cpp',
   'body_decoder.cpp',
@@ -15,7 +21,6 @@ http_sources = files(
   'name_server.cpp',
   'opening.cpp',
   'origin.cpp',
-  'parent.cpp',
   'pipeline.cpp',
   'proxy.cpp',
   'rejection.cpp',
@@ -25,7 +30,7 @@ http_sources = files(
   'transfer.cpp',
   'tunnel.cpp',
 )
-http_libraries = [net_dep, actors_dep]
+http_libraries = [net_dep, actors_dep, parent_dep]
 http_dep = declare_dependency(
   link_with: static_library('http', http_sources, dependencies: http_libraries),
   dependencies: http_libraries,

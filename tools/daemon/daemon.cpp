@@ -7,6 +7,7 @@
 
 #include "adapters/os/files.hpp"
 #include "adapters/store/log.hpp"
+#include "tools/daemon/parent_environment.hpp"
 #include "tools/daemon/person_key.hpp"
 
 namespace tipstaff::daemon {
@@ -40,6 +41,8 @@ Result<void> Daemon::start_actors() {
 }
 
 Result<void> Daemon::start_proxy() {
+  if (settings_.parent_from_environment) settings_.parent = parent_from_environment();
+
   const http::ProxyOptions options{.keys = home_.keys(),
                                    .limits = settings_.limits,
                                    .port = settings_.ports.proxy,

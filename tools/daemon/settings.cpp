@@ -4,7 +4,6 @@
 
 #include "adapters/os/files.hpp"
 #include "kernel/text/toml.hpp"
-#include "tools/daemon/parent_setting.hpp"
 
 namespace tipstaff::daemon {
 namespace {
@@ -38,12 +37,33 @@ void read_limits(text::Table& table, Limits& limits) {
   read_number(table, "policy_rules", limits.policy_rules, 1, largest_count);
 }
 
+/// An empty `url` means none.
+std::optional<http::ParentProxy> read_parent(text::Table& table) {
+  table.require("url", R"("http://proxy.example:3128")");
+  const auto url = table.text("url");
+  const auto direct = table.texts("direct");
+  if (!url || url->text.empty()) return std::nullopt;
+
+  Result<http::ParentProxy> parent = http::parse_parent(url->text);
+  if (!parent) {
+    table.refuse("url", parent.error());
+    return std::nullopt;
+  }
+
+  for (const text::Table::Text& pattern : direct) {
+    const Result<void> exempted = parent->exempt(pattern.text);
+    if (!exempted) table.refuse("direct", exempted.error());
+  }
+  return std::move(*parent);
+}
+
 void read_settings(text::Table& top, Settings& settings) {
   const auto durability = top.value("durability", text::one_of<Durability>({"normal", "strict"}));
   settings.strict_durability = durability == Durability::strict;
 
   top.table("ports", [&](text::Table& table) { read_ports(table, settings.ports); });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
+  settings.parent_from_environment = !top.has("parent");
   top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });
 }
 
@@ -51,7 +71,7 @@ void read_settings(text::Table& top, Settings& settings) {
 
 Result<Settings> load_settings(const os::Home& home) {
   // A link that leads nowhere is an error, so that it cannot quietly bring back the defaults.
-  Settings settings{.parent = parent_from_environment()};
+  Settings settings;
   std::error_code error;
   const auto status = std::filesystem::symlink_status(home.settings(), error);
   if (status.type() == std::filesystem::file_type::not_found) return settings;

@@ -21,6 +21,8 @@ struct Settings {
   Ports ports;
   Limits limits;
   std::optional<http::ParentProxy> parent;
+  /// There is no [parent] table.
+  bool parent_from_environment = true;
 };
 
 /// The defaults when there is no file. Every problem is one line, "FILE:LINE: cause".

@@ -1,4 +1,4 @@
-#include "tools/daemon/parent_setting.hpp"
+#include "tools/daemon/parent_environment.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -39,25 +39,6 @@ std::optional<http::ParentProxy> parent_from_environment() {
 
     const Result<void> exempted = parent->exempt(pattern);
     if (!exempted) spdlog::warn("a part of no_proxy is not used: {}", exempted.error());
-  }
-  return std::move(*parent);
-}
-
-std::optional<http::ParentProxy> read_parent(text::Table& table) {
-  table.require("url", R"("http://proxy.example:3128")");
-  const auto url = table.text("url");
-  const auto direct = table.texts("direct");
-  if (!url || url->text.empty()) return std::nullopt;
-
-  Result<http::ParentProxy> parent = http::parse_parent(url->text);
-  if (!parent) {
-    table.refuse("url", parent.error());
-    return std::nullopt;
-  }
-
-  for (const text::Table::Text& pattern : direct) {
-    const Result<void> exempted = parent->exempt(pattern.text);
-    if (!exempted) table.refuse("direct", exempted.error());
   }
   return std::move(*parent);
 }
