@@ -31,6 +31,7 @@ cli_sources = files(
   'cli/run_request.cpp',
   'cli/run_spec.cpp',
   'cli/run_streams.cpp',
+  'cli/run_summary.cpp',
   'cli/run_terminal.cpp',
   'daemon/settings.cpp',
 )

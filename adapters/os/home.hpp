@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "kernel/base/result.hpp"
 
@@ -20,6 +21,10 @@ struct Home {
   [[nodiscard]] std::filesystem::path log() const { return root / "log"; }
   /// The certificate that an agent's own process must trust to use the gate.
   [[nodiscard]] std::filesystem::path authority() const { return root / "authority.pem"; }
+  /// Holds what an agent's sandboxes have as their homes.
+  [[nodiscard]] std::filesystem::path agent_home(const std::string& agent) const {
+    return root / "homes" / agent;
+  }
   /// Private keys, none of which is in the log.
   [[nodiscard]] std::filesystem::path keys() const { return root / "keys"; }
   [[nodiscard]] std::filesystem::path person_key() const { return keys() / "person.key"; }

@@ -6,15 +6,17 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/openat2.h>
-#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
 #include "adapters/sandbox/mount_plan.hpp"
 #include "adapters/sandbox/namespaces.hpp"
+#include "adapters/sandbox/private_home.hpp"
 #include "adapters/sandbox/process.hpp"
 #include "adapters/sandbox/survey.hpp"
 
@@ -25,9 +27,31 @@ Path init_program() {
   return os::program_folder() / "tipstaff-init";
 }
 
+/// A file's inode and time of birth: inode numbers are used again at once.
+using FileVersion = std::optional<std::array<std::uint64_t, 3>>;
+using FrozenFiles = std::map<Path, FileVersion>;
+
+FileVersion version_of(const Path& path) {
+  struct statx status{};
+  if (::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &status) != 0) {
+    return std::nullopt;
+  }
+  return {{status.stx_ino, static_cast<std::uint64_t>(status.stx_btime.tv_sec),
+           status.stx_btime.tv_nsec}};
+}
+
+FrozenFiles versions_of(const std::vector<Path>& paths) {
+  FrozenFiles versions;
+  for (const Path& path : paths) {
+    versions[path] = version_of(path);
+  }
+  return versions;
+}
+
 class BubblewrapProcess : public Enclosure {
  public:
-  BubblewrapProcess(pid_t process, os::Fd output) : process_{process}, output_{std::move(output)} {}
+  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen)
+      : process_{process}, output_{std::move(output)}, frozen_{std::move(frozen)} {}
   ~BubblewrapProcess() override {
     if (process_ == 0) return;
     ::kill(process_, SIGKILL);
@@ -50,9 +74,25 @@ class BubblewrapProcess : public Enclosure {
     return "the sandbox could not be made: " + (said.empty() ? "bubblewrap was killed" : said);
   }
 
+  Result<void> mend(const os::Fd& mount_namespace) override {
+    for (auto& [path, version] : frozen_) {
+      const auto now = version_of(path);
+      if (!now || std::exchange(version, now) == now) continue;
+
+      const int output = output_.get();
+      const auto helper =
+          spawn({init_program(), "freeze", path}, {output, output, output, mount_namespace.get()});
+      if (!helper || wait_for(*helper) != 0) {
+        return failure(path.string() + " was replaced, and could not be made read-only again");
+      }
+    }
+    return {};
+  }
+
  private:
   pid_t process_;
   os::Fd output_;
+  FrozenFiles frozen_;
 };
 
 /// A command line, and the open files that it names by number.
@@ -62,7 +102,7 @@ class CommandLine {
 
   void add(std::initializer_list<std::string> words) { words_.insert(words_.end(), words); }
 
-  Result<void> add_mount(const Mount& mount) {
+  Result<void> add_mount(const Mount& mount, const Path& kept_home) {
     using enum Mount::Type;
     switch (mount.type) {
       case read:
@@ -77,6 +117,8 @@ class CommandLine {
         add({"--ro-bind", mount.at, mount.at});
         break;
       case home:
+        if (!kept_home.empty()) return add_open("--bind-fd", open_exactly(kept_home), mount.at);
+        [[fallthrough]];
       case scratch:
       case cover_folder:
         add({"--tmpfs", mount.at});
@@ -85,7 +127,7 @@ class CommandLine {
         add({"--ro-bind", "/dev/null", mount.at});
         break;
       case link:
-        add({"--symlink", mount.content, mount.at});
+        if (!mount.in_home) add({"--symlink", mount.content, mount.at});
         break;
       case processes:
         add({"--proc", mount.at});
@@ -123,8 +165,16 @@ class CommandLine {
   std::vector<os::Fd> owned_;
 };
 
-void add_enclosure(CommandLine& line, const MountPlan& plan) {
-  line.add({init_program(), "enclose", "tcp", fmt::format("127.0.0.1:{}", proxy_port)});
+void add_enclosure(CommandLine& line, const MountPlan& plan, const std::set<std::uint16_t>& ports) {
+  line.add({init_program(), "enclose", "udp", fmt::format("127.0.0.1:{}", dns_port)});
+  for (const std::uint16_t port : own_ports) {
+    line.add({"tcp", fmt::format("127.0.0.1:{}", port)});
+  }
+  for (const std::uint16_t port : ports) {
+    // Each name gets an address of its own in 127/8.
+    if (std::ranges::count(own_ports, port) == 0)
+      line.add({"tcp", fmt::format("0.0.0.0:{}", port)});
+  }
   for (const Path& link : plan.pinned_links) {
     line.add({"pin", link});
   }
@@ -140,7 +190,7 @@ Result<void> add_bubblewrap(CommandLine& line, const MountPlan& plan) {
             std::to_string(::getegid()), "--cap-drop", "ALL", "--die-with-parent", "--new-session",
             "--as-pid-1", "--chdir", "/"});
   for (const Mount& mount : plan.mounts) {
-    if (auto added = line.add_mount(mount); !added) return added;
+    if (auto added = line.add_mount(mount, plan.kept_home); !added) return added;
   }
 
   const Path init = Path{provided_folder} / "init";
@@ -154,36 +204,37 @@ Result<void> add_bubblewrap(CommandLine& line, const MountPlan& plan) {
   return {};
 }
 
-Result<Sandbox> open_planned(const MountPlan& plan) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return os::system_failure("making the sandbox's channel");
-  }
-  os::Fd ours{ends[0]};
-  os::Fd theirs{ends[1]};
+Result<Sandbox> open_planned(const MountPlan& plan, const std::set<std::uint16_t>& ports) {
+  if (auto prepared = prepare_private_home(plan); !prepared) return failure(prepared.error());
+  auto [ours, theirs] = make_channel();
+  if (!ours) return os::system_failure("making the sandbox's channel");
   auto output = memory_file("");
   if (!output) return failure(output.error());
 
   CommandLine line{{output->get(), output->get(), output->get(), theirs.get()}};
-  add_enclosure(line, plan);
+  add_enclosure(line, plan, ports);
+  FrozenFiles frozen = versions_of(plan.frozen_files);
   const auto process = add_bubblewrap(line, plan).and_then([&] { return line.run(); });
   if (!process) return failure(process.error());
   theirs.reset();
 
-  auto enclosure = std::make_unique<BubblewrapProcess>(*process, std::move(*output));
+  auto enclosure =
+      std::make_unique<BubblewrapProcess>(*process, std::move(*output), std::move(frozen));
   return Sandbox::await(std::move(ours), std::move(enclosure), plan.home);
 }
 
 }  // namespace
 
 Result<Sandbox> open_bubblewrap(const Spec& spec) {
-  return plan_mounts(survey_host(spec)).and_then(open_planned);
+  return plan_mounts(survey_host(spec)).and_then([&](const MountPlan& plan) {
+    return open_planned(plan, spec.ports);
+  });
 }
 
 Result<void> probe_bubblewrap() {
   const MountPlan empty{.mounts = {{.type = Mount::Type::processes, .at = "/proc"},
                                    {.type = Mount::Type::devices, .at = "/dev"}}};
-  return open_planned(empty).map([](const Sandbox&) {});
+  return open_planned(empty, {}).map([](const Sandbox&) {});
 }
 
 }  // namespace tipstaff::sandbox

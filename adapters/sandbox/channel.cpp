@@ -24,6 +24,12 @@ struct Packet {
 
 }  // namespace
 
+std::pair<os::Fd, os::Fd> make_channel() {
+  std::array ends{-1, -1};
+  ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
+  return {os::Fd{ends[0]}, os::Fd{ends[1]}};
+}
+
 bool send_message(int channel, Say say, std::int64_t value, std::span<const int> descriptors) {
   if (descriptors.size() > most_descriptors) return false;
 

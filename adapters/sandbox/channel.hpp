@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "adapters/os/fd.hpp"
@@ -21,13 +22,16 @@ constexpr int namespaces_refused = 3;
 enum class Say : std::uint8_t {
   // From the sandbox.
   listener,   ///< Carries one listening socket.
-  ready,      ///< The sandbox is set up. Carries a pidfd of its first process.
+  ready,      ///< Carries a pidfd of the sandbox's first process, and its mount namespace.
   terminal,   ///< Carries the master side of a new terminal, and its other side.
   stopped,    ///< The command was suspended.
   exited,     ///< Every other process is gone. The value is the command's wait status.
   timed_out,  ///< Every other process is gone.
 
   // To the sandbox.
+  /// Carries a channel for the answer: the same word, with a connection to the port that the value
+  /// names, if something inside listens there.
+  dial,
   open_terminal,
   /// Carries standard input, output and error, and a file of NUL-terminated strings: the working
   /// folder, the number of arguments, the arguments and the environment. The value is the time
@@ -42,6 +46,9 @@ struct Message {
   std::int64_t value = 0;
   std::vector<os::Fd> descriptors;
 };
+
+/// Both ends are empty when no more files can be opened.
+std::pair<os::Fd, os::Fd> make_channel();
 
 /// False when the other side is gone.
 bool send_message(int channel, Say say, std::int64_t value = 0,

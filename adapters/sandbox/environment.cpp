@@ -16,7 +16,10 @@ bool is_harmless(std::string_view name) {
   constexpr auto names = std::to_array<std::string_view>(
       {"COLORTERM", "LANG", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES",
        "LC_MONETARY", "LC_NUMERIC", "LC_TIME", "LOGNAME", "NO_COLOR", "PATH", "SHELL", "TERM", "TZ",
-       "USER"});
+       "USER",
+       // Which toolchain to use.
+       "GOROOT", "JAVA_HOME", "PYENV_ROOT", "PYENV_VERSION", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN",
+       "VIRTUAL_ENV"});
   return std::ranges::find(names, name) != names.end();
 }
 
@@ -39,6 +42,9 @@ Environment clean_environment(const Environment& host, const std::vector<std::st
   for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {
     variables[name] = fmt::format("http://127.0.0.1:{}", proxy_port);
   }
+  // Localhost is the sandbox's own. An allowed server on the host has a listener in its place.
+  variables["no_proxy"] = variables["NO_PROXY"] = "localhost,127.0.0.1,::1";
+  variables["GIT_CONFIG_SYSTEM"] = Path{provided_folder} / "gitconfig";
 
   // What is already set stays: the host's own proxy is out of reach, and may hold a password.
   for (const auto& [name, value] : host) {

@@ -8,6 +8,8 @@
 #include <ranges>
 #include <set>
 
+#include "kernel/text/printable.hpp"
+
 namespace tipstaff::sandbox {
 namespace {
 
@@ -40,14 +42,28 @@ Objection object_to_writing(const Layout& layout, const Path& path) {
   return object_to_sharing(layout, path);
 }
 
+bool is_writable(const Layout& layout, const Path& path) {
+  const auto holds = [&](const Place& folder) { return within(path, folder.real); };
+  return holds(layout.workspace) || std::ranges::any_of(layout.write, holds);
+}
+
+/// One command could lock a folder so that what is in it looks absent, and the next unlock it.
+Result<void> check_locks(const Layout& layout) {
+  for (const auto* places : {&layout.own, &layout.frozen, &layout.masked, &layout.read}) {
+    for (const Place& place : *places) {
+      if (!is_writable(layout, place.locked)) continue;
+      return failure(fmt::format("{} cannot be protected behind a locked folder. Run: chmod u+x {}",
+                                 text::printable(place.real.native()),
+                                 text::printable(place.locked.native())));
+    }
+  }
+  return {};
+}
+
 /// A link in a writable folder may have been left by an earlier command, to widen the next sandbox.
 Objection object_to_links(const Layout& layout, const Place& place) {
-  const auto writable = [&](const Path& path) {
-    const auto holds = [&](const Place& folder) { return within(path, folder.real); };
-    return holds(layout.workspace) || std::ranges::any_of(layout.write, holds);
-  };
   for (const Link& link : place.links) {
-    if (writable(link.at) && !within(place.real, layout.workspace.real)) {
+    if (is_writable(layout, link.at) && !within(place.real, layout.workspace.real)) {
       return fmt::format("it is reached through {}, a link that a sandbox can change",
                          link.at.string());
     }
@@ -75,7 +91,7 @@ Result<void> check_layout(const Layout& layout) {
                                  place.real.string(), *objection, writing ? "write" : "read"));
     }
   }
-  return {};
+  return check_locks(layout);
 }
 
 class Planner {
@@ -98,8 +114,11 @@ class Planner {
       share(Type::write, place);
     }
     share(Type::write, layout_.workspace);
+    for (const Place& place : layout_.toolchains) {
+      share_toolchain(place);
+    }
 
-    const Path home = replace_homes();
+    home_ = replace_homes();
     protect();
     for (const Substitute& substitute : layout_.substitutes) {
       put(substitute);
@@ -107,7 +126,9 @@ class Planner {
     recreate_links();
     return {.mounts = in_order(),
             .pinned_links = {pinned_links_.begin(), pinned_links_.end()},
-            .home = home};
+            .home = home_,
+            .kept_home = layout_.kept_home,
+            .frozen_files = frozen_files_};
   }
 
  private:
@@ -116,19 +137,39 @@ class Planner {
     mounts_.insert_or_assign(at, std::move(mount));
   }
 
-  /// The type of the deepest mount that holds the path. The root is an empty folder.
-  [[nodiscard]] Type backing(const Path& path) const {
+  /// The deepest mount that holds the path. The root is an empty folder.
+  [[nodiscard]] const Mount& holder_of(const Path& path) const {
     for (const auto& [at, mount] : std::views::reverse(mounts_)) {
-      if (within(path, at)) return mount.type;
+      if (within(path, at)) return mount;
     }
-    return Type::scratch;
+    return root_;
   }
+
+  [[nodiscard]] Type backing(const Path& path) const { return holder_of(path).type; }
 
   void share(Type type, const Place& place) {
     if (place.shape == Shape::missing) return;
     links_.insert(links_.end(), place.links.begin(), place.links.end());
     if (type == Type::system && backing(place.real) == Type::system) return;
     add({.type = type, .at = place.real, .shape = place.shape});
+  }
+
+  void share_toolchain(const Place& place) {
+    const auto holds_home = [&](const Place& home) { return within(home.real, place.real); };
+    if (object_to_sharing(layout_, place.real) || std::ranges::any_of(layout_.homes, holds_home)) {
+      return;
+    }
+
+    // The sandbox's home will cover a share that holds the real one.
+    const Path& holder = holder_of(place.real).at;
+    const bool covered = std::ranges::any_of(layout_.homes, [&](const Place& home) {
+      return within(place.real, home.real) && !within(holder, home.real);
+    });
+    if (covered || !from_host(backing(place.real))) {
+      share(Type::read, place);
+    } else {
+      links_.insert(links_.end(), place.links.begin(), place.links.end());
+    }
   }
 
   void cover(const Place& place) {
@@ -165,6 +206,7 @@ class Planner {
     for (const Place& place : layout_.frozen) {
       if (place.shape != Shape::missing && backing(place.real) == Type::write) {
         add({.type = Type::read, .at = place.real, .shape = place.shape});
+        if (place.shape == Shape::file) frozen_files_.push_back(place.real);
       }
     }
 
@@ -204,7 +246,7 @@ class Planner {
     const auto climb = [&](const Path& from) {
       if (from == share || !within(from, share)) return;
       for (Path folder = from.parent_path(); folder != share; folder = folder.parent_path()) {
-        folders.insert(folder);
+        if (holder_of(folder).at == share) folders.insert(folder);
       }
     };
     std::ranges::for_each(std::views::keys(mounts_), climb);
@@ -218,14 +260,22 @@ class Planner {
   [[nodiscard]] std::vector<Mount> in_order() const {
     std::vector<Mount> ordered;
     for (const auto& [at, mount] : mounts_) {
-      const auto pins = mount.type == Type::write ? folders_to_pin(at) : std::set<Path>{};
+      const bool lasts = mount.type == Type::write || is_kept_home(mount);
+      const auto pins = lasts ? folders_to_pin(at) : std::set<Path>{};
       if (!pins.empty()) ordered.push_back(mount);
       for (const Path& folder : std::views::reverse(pins)) {
         ordered.push_back({.type = Type::scratch, .at = folder});
       }
       ordered.push_back(mount);
     }
+    for (Mount& mount : ordered) {
+      mount.in_home = is_kept_home(holder_of(mount.at.parent_path()));
+    }
     return ordered;
+  }
+
+  [[nodiscard]] bool is_kept_home(const Mount& mount) const {
+    return mount.type == Type::home && !layout_.kept_home.empty();
   }
 
   const Layout& layout_;
@@ -233,6 +283,9 @@ class Planner {
   std::map<Path, Mount> mounts_;
   std::vector<Link> links_;
   std::set<Path> pinned_links_;
+  std::vector<Path> frozen_files_;
+  Path home_;
+  Mount root_{.type = Type::scratch, .at = "/"};
 };
 
 }  // namespace

@@ -26,8 +26,12 @@ struct Layout {
   Place workspace;
   std::vector<Place> read;
   std::vector<Place> write;
+  /// Read-only, and left out where they may not be shared.
+  std::vector<Place> toolchains;
   /// The user's real home folders. The sandbox's own home takes the path of the first.
   std::vector<Place> homes;
+  /// The host's folder behind the sandbox's home. Empty for a home in memory.
+  Path kept_home;
   /// Tipstaff's folders: invisible and immovable, whatever else is shared.
   std::vector<Place> own;
   /// Invisible, unless `read` or `write` names exactly them.
@@ -57,6 +61,8 @@ struct Mount {
   Path at;
   std::string content;
   Shape shape = Shape::folder;
+  /// Its place is in the kept home, where the agent may have left something else.
+  bool in_home = false;
 };
 
 struct MountPlan {
@@ -66,6 +72,9 @@ struct MountPlan {
   std::vector<Path> pinned_links;
   /// The sandbox's $HOME.
   Path home;
+  Path kept_home;
+  /// The files that are read-only inside a writable folder.
+  std::vector<Path> frozen_files;
 };
 
 /// Fails, naming the cause and the fix, when the layout would expose what must stay outside.

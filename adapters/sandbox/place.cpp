@@ -1,7 +1,9 @@
 #include "adapters/sandbox/place.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <deque>
 #include <string_view>
 
@@ -20,6 +22,10 @@ Place locate(const Path& path) {
     Path next = name == ".." ? place.real.parent_path() : place.real / name;
     struct stat status{};
     if (::lstat(next.c_str(), &status) != 0 || place.links.size() > most_links) {
+      const bool shut_out = errno == EACCES && place.shape == Shape::folder;
+      if (shut_out && ::lstat(place.real.c_str(), &status) == 0 && status.st_uid == ::geteuid()) {
+        place.locked = place.real;
+      }
       place.shape = Shape::missing;
     } else if (S_ISLNK(status.st_mode)) {
       std::error_code vanished;

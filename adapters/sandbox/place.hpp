@@ -23,6 +23,8 @@ struct Place {
   Shape shape = Shape::missing;
   /// Every link that was followed on the way. Whoever can replace one decides where the path leads.
   std::vector<Link> links;
+  /// A folder on the way that the user owns but cannot enter, so that the rest is unknown.
+  Path locked;
 };
 
 /// Follows an absolute path as the kernel would. What cannot be reached counts as missing.

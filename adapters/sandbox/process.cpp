@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <cerrno>
@@ -86,6 +88,24 @@ Result<pid_t> spawn(std::vector<std::string> arguments, const std::vector<int>& 
   if (error == 0) return child;
   errno = error;
   return os::system_failure("starting " + arguments.front());
+}
+
+std::optional<std::string> output_of(std::vector<std::string> arguments,
+                                     std::vector<std::string> environment) {
+  constexpr int patience_ms = 10'000;
+
+  const os::Fd nothing{::open("/dev/null", O_RDWR | O_CLOEXEC)};
+  const auto output = memory_file("");
+  if (!output) return std::nullopt;
+  const auto child = spawn(std::move(arguments), {nothing.get(), output->get(), nothing.get()},
+                           std::move(environment));
+  if (!child) return std::nullopt;
+
+  const os::Fd process{static_cast<int>(::syscall(SYS_pidfd_open, *child, 0))};
+  pollfd ended{.fd = process.get(), .events = POLLIN};
+  if (::poll(&ended, 1, patience_ms) <= 0) ::kill(*child, SIGKILL);
+  if (wait_for(*child) != 0) return std::nullopt;
+  return memory_content(*output);
 }
 
 int wait_for(pid_t child) {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,10 @@ Result<Path> find_system_program(std::string_view name);
 /// `descriptors` become its 0, 1, 2 and so on, and it gets no others.
 Result<pid_t> spawn(std::vector<std::string> arguments, const std::vector<int>& descriptors,
                     std::vector<std::string> environment = {});
+
+/// What the program prints. Empty when it fails, or takes more than a few seconds.
+std::optional<std::string> output_of(std::vector<std::string> arguments,
+                                     std::vector<std::string> environment);
 
 /// Waits for a child. Its exit status, or -1 when a signal ended it.
 int wait_for(pid_t child);

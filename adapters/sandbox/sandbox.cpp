@@ -45,9 +45,12 @@ Result<Sandbox> Sandbox::await(os::Fd channel, std::unique_ptr<Enclosure> enclos
   sandbox.home_ = std::move(home);
 
   while (auto message = receive_message(sandbox.channel_.get())) {
-    if (message->descriptors.empty()) return failure("too many files are open to make a sandbox");
+    const std::size_t expected = message->say == Say::ready ? 2 : 1;
+    if (message->descriptors.size() != expected)
+      return failure("too many files are open to make a sandbox");
     if (message->say == Say::ready) {
       sandbox.init_ = std::move(message->descriptors.front());
+      sandbox.mount_namespace_ = std::move(message->descriptors.back());
       return sandbox;
     }
     sandbox.listeners_.push_back(std::move(message->descriptors.front()));
@@ -88,6 +91,16 @@ Result<void> Sandbox::start(Invocation invocation) {
     return failure(enclosure_->explain_failure());
   }
   return {};
+}
+
+os::Fd Sandbox::dial(std::uint16_t port) const {
+  auto [ours, theirs] = make_channel();
+  if (!ours || !send_message(channel_.get(), Say::dial, port, std::array{theirs.get()})) return {};
+  theirs.reset();
+
+  auto answer = receive_message(ours.get());
+  if (!answer || answer->descriptors.empty()) return {};
+  return std::move(answer->descriptors.front());
 }
 
 void Sandbox::signal_command(int number) {

@@ -22,6 +22,9 @@ class Enclosure {
 
   /// Why `tipstaff-init` went away before it was ready.
   virtual std::string explain_failure() = 0;
+
+  /// See Sandbox::mend.
+  virtual Result<void> mend(const os::Fd& mount_namespace) = 0;
 };
 
 struct Invocation {
@@ -59,6 +62,13 @@ class Sandbox {
   /// Starts the one command. A program that cannot be run exits with 126 or 127, as in a shell.
   Result<void> start(Invocation invocation);
 
+  /// A connection to a server inside. Empty when there is none. Any thread may call it.
+  [[nodiscard]] os::Fd dial(std::uint16_t port) const;
+
+  /// Freezes again what was replaced from outside, as editors and git do when they save: Linux
+  /// drops a mount with the file that it was on. Cheap, and to be called often.
+  Result<void> mend() { return enclosure_->mend(mount_namespace_); }
+
   void signal_command(int number);
 
   /// Signals the command's whole process group, as a terminal would.
@@ -79,6 +89,7 @@ class Sandbox {
   std::unique_ptr<Enclosure> enclosure_;
   os::Fd channel_;
   os::Fd init_;
+  os::Fd mount_namespace_;
   std::vector<os::Fd> listeners_;
   Path home_;
 };

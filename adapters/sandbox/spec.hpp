@@ -1,8 +1,10 @@
 // What a sandbox is asked to be, whichever provider makes it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,8 +12,11 @@
 
 namespace tipstaff::sandbox {
 
-/// The gate's proxy port, on the sandbox's own 127.0.0.1.
+// The daemon's ports on the sandbox's own 127.0.0.1.
 constexpr std::uint16_t proxy_port = 3128;
+constexpr std::uint16_t session_port = 3129;
+constexpr std::uint16_t dns_port = 53;
+inline constexpr std::array own_ports{proxy_port, session_port, dns_port};
 
 using Environment = std::map<std::string, std::string>;
 
@@ -25,8 +30,16 @@ struct Spec {
   std::vector<Path> frozen;
   /// Tipstaff's own folder, which stays invisible inside any shared one.
   Path own;
-  /// The gate's certificate, as PEM.
+  /// The host's folder that is kept as the sandbox's home. Empty for a home in memory.
+  Path home;
+  /// Read-only files for the sandbox alone, by path.
+  std::map<Path, std::string> files;
+  /// The certificates to trust beside the host's roots, as PEM.
   std::string authority;
+  /// Where the gate also accepts clients that ignore the proxy variables.
+  std::set<std::uint16_t> ports;
+  /// The caller's variables, which tell where its toolchains are. They are not passed on.
+  Environment host;
 };
 
 }  // namespace tipstaff::sandbox

@@ -2,8 +2,10 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <pwd.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <memory>
@@ -12,6 +14,7 @@
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
+#include "adapters/sandbox/toolchains.hpp"
 #include "adapters/sandbox/trust.hpp"
 
 namespace tipstaff::sandbox {
@@ -53,8 +56,10 @@ void add_bound_sockets(std::vector<Place>& masked) {
   }
 
   for (const std::string& path : paths) {
-    std::error_code unreachable;
-    if (std::filesystem::is_socket(path, unreachable)) masked.push_back(locate(path));
+    std::error_code error;
+    if (std::filesystem::is_socket(path, error) || error == std::errc::permission_denied) {
+      masked.push_back(locate(path));
+    }
   }
 }
 
@@ -80,6 +85,16 @@ void add_unpublished_files(const Path& folder, std::vector<Place>& masked) {
   }
 }
 
+/// The gate answers for every name but the sandbox's own, so the host's /etc/hosts must not.
+void add_name_files(std::vector<Substitute>& substitutes) {
+  utsname machine{};
+  ::uname(&machine);
+  substitutes.push_back({.place = locate("/etc/resolv.conf"), .content = "nameserver 127.0.0.1\n"});
+  substitutes.push_back(
+      {.place = locate("/etc/hosts"),
+       .content = fmt::format("127.0.0.1 localhost {}\n::1 localhost\n", machine.nodename)});
+}
+
 }  // namespace
 
 Layout survey_host(const Spec& spec) {
@@ -90,9 +105,20 @@ Layout survey_host(const Spec& spec) {
       .read = locate_all(spec.read),
       .write = locate_all(spec.write),
       .homes = real_homes(),
+      .kept_home =
+          spec.home.empty() ? Path{} : locate(spec.home.parent_path()).real / spec.home.filename(),
       .frozen = locate_all(spec.frozen),
-      .substitutes = trust_files(spec.authority),
+      .substitutes = trust_files(spec.authority, program_folders(spec.host)),
   };
+
+  std::vector<Place> writable = layout.write;
+  writable.push_back(layout.workspace);
+  layout.toolchains = find_toolchains(spec.host, writable);
+
+  add_name_files(layout.substitutes);
+  for (const auto& [path, content] : spec.files) {
+    layout.substitutes.push_back({.place = {.real = path}, .content = content});
+  }
 
   if (!spec.own.empty()) layout.own.push_back(locate(spec.own));
   // Another daemon may live in the default place, with a Person key of its own.

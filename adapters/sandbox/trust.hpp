@@ -10,7 +10,9 @@
 namespace tipstaff::sandbox {
 
 /// The bundle, and copies of it for the places where clients look when no variable tells them.
-std::vector<Substitute> trust_files(const std::string& authority);
+/// Each Java among the `program_folders` has such a place of its own.
+std::vector<Substitute> trust_files(const std::string& authority,
+                                    const std::vector<Path>& program_folders);
 
 /// The variables that point clients with roots of their own at the bundle.
 Environment trust_variables();

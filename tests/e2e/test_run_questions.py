@@ -71,3 +71,24 @@ def test_a_command_that_ends_while_the_daemon_is_down_keeps_its_status(tipstaff)
     assert running.wait().returncode == 3
     assert "not in the log" not in running.stderr
     wait_for(lambda: tipstaff.json("status")["execs"] == 0, "the exec to be over")
+
+
+def test_the_closing_summary_has_the_rule_that_allows_what_was_denied(tipstaff, origin):
+    policy = tipstaff.policy(origin, default="deny")
+    fetch = ["curl", "-s", origin.url("/a"), origin.url("/b")]
+
+    summary = tipstaff.run(*fetch, policy=policy).stderr.partition("2 requests were denied")[2]
+
+    assert f"2 to api.test port {origin.port}" in summary
+    policy.write_text(policy.read_text() + summary.partition(f"add this to {policy}:")[2])
+    ran = tipstaff.run(*fetch, policy=policy)
+    assert (ran.stdout, ran.stderr) == ("hello\nhello\n", "")
+
+
+def test_the_closing_summary_offers_no_rule_against_a_deny_rule(tipstaff, origin):
+    policy = tipstaff.policy(origin, rules=[rule(origin, "deny")])
+
+    ran = tipstaff.run("curl", "-s", origin.url(), policy=policy)
+
+    assert "1 request was denied" in ran.stderr
+    assert "[[network.rule]]" not in ran.stderr

@@ -91,7 +91,7 @@ def test_a_command_has_no_capabilities_and_default_signals(request, who):
 
 def test_root_cannot_use_its_ownership_of_the_hosts_files(root):
     script = """
-        test -r /etc/shadow && echo shadow
+        head -c4 /etc/shadow
         test -w /proc/sys/kernel/core_pattern && echo sysctl
         grep ' /dev/null ' /proc/self/mountinfo | cut -d' ' -f6 | grep ^rw
         echo > /dev/null && touch file

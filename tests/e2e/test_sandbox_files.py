@@ -137,8 +137,20 @@ def test_a_link_to_the_policy_cannot_be_replaced(tipstaff):
     link.symlink_to(tipstaff.policy())
 
     tipstaff.run("rm", link, policy=link, status=1)
+    tipstaff.run("rm", link, status=1)
 
     assert link.is_symlink()
+
+
+def test_locking_a_folder_does_not_hide_a_policy_from_the_next_runs_protection(tipstaff):
+    policy = tipstaff.write("conf/policy.toml", "")
+    tipstaff.run("chmod", "0", "conf", policy=policy)
+
+    ran = tipstaff.run("sh", "-c", "chmod 700 conf; echo changed > conf/policy.toml", status=125)
+
+    assert f"chmod u+x {policy.parent}" in ran.stderr
+    policy.parent.chmod(0o700)
+    assert policy.read_text() == ""
 
 
 def test_a_file_given_as_input_cannot_be_written_and_keeps_what_was_not_read(tipstaff):

@@ -132,6 +132,26 @@ TEST_CASE("A socket is covered unless the policy names exactly it") {
   CHECK_THAT(planned(layout), contains("read /srv/named.sock\ncover /srv/other.sock\n"));
 }
 
+TEST_CASE("A toolchain never exposes a home, nor makes a writable folder read-only") {
+  Layout layout = ordinary_layout();
+  layout.toolchains = {folder("/home"), folder("/home/u"), folder("/home/u/.state/bin"),
+                       folder("/home/u/app/bin"), folder("/usr/local/bin")};
+  CHECK(planned(layout) == planned(ordinary_layout()));
+
+  layout.toolchains = {folder("/home/u/.cargo/bin")};
+  layout.read = {folder("/home")};
+  CHECK_THAT(planned(layout), contains("home /home/u\nread /home/u/.cargo/bin\n"));
+}
+
+TEST_CASE("The folders on the way to a mount in a kept home are pinned") {
+  Layout layout = ordinary_layout();
+  layout.kept_home = "/home/u/.state/homes/a";
+  layout.workspace = folder("/home/u/src/app");
+
+  CHECK_THAT(planned(layout),
+             contains("home /home/u\nscratch /home/u/src\nhome /home/u\nwrite /home/u/src/app\n"));
+}
+
 TEST_CASE("A substitute needs no new file on the host") {
   Layout layout = ordinary_layout();
   layout.substitutes = {{.place = file("/usr/roots")},

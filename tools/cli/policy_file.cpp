@@ -23,6 +23,15 @@ std::filesystem::path true_path(const std::filesystem::path& path) {
   return error ? std::filesystem::absolute(path) : canonical;
 }
 
+/// The path to record. Links stay in it, so that the agent's sandboxes protect them too.
+std::string recorded_path(const std::filesystem::path& path) {
+  const std::filesystem::path named = std::filesystem::absolute(path);
+  const std::filesystem::path real = true_path(path);
+  const bool is_descriptor =
+      named.native().starts_with("/dev/") || named.native().starts_with("/proc/");
+  return is_descriptor || named.lexically_normal() == real ? real : named;
+}
+
 /// The certificates alone, as PEM. The policy goes into the log, where no private key may.
 Result<std::string> certificates_in(std::string_view content) {
   using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
@@ -66,7 +75,7 @@ Result<Authority> load_authority(const std::filesystem::path& folder, std::strin
 
   auto pem = certificates_in(*content);
   if (!pem) return failure(fmt::format("{} {}", path.string(), pem.error()));
-  return Authority{true_path(path).string(), std::move(*pem)};
+  return Authority{recorded_path(path), std::move(*pem)};
 }
 
 }  // namespace
@@ -76,7 +85,7 @@ Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits
   if (!content) return failure(content.error());
 
   const std::filesystem::path file = true_path(path);
-  PolicySource source{.path = file.string(), .text = std::move(*content)};
+  PolicySource source{.path = recorded_path(path), .text = std::move(*content)};
   const auto compiled = policy::compile(source, limits);
   if (!compiled) return failure(compiled.error());
 

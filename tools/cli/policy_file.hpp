@@ -11,8 +11,8 @@
 namespace tipstaff::cli {
 
 /// Reads a policy and its `upstream_ca` files, and fails unless it compiles and each of those holds
-/// certificates. All paths in the result are absolute and canonical, except for a policy from a
-/// pipe. Only the certificates of a CA file are kept, never a key that is stored beside them.
+/// certificates. All paths in the result are absolute, and keep the links that they were named
+/// through. Only the certificates of a CA file are kept, never a key that is stored beside them.
 Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits& limits = {});
 
 /// The same, compiled.

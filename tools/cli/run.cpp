@@ -5,6 +5,8 @@
 #include <csignal>
 
 #include "adapters/sandbox/bubblewrap.hpp"
+#include "adapters/sandbox/git_guard.hpp"
+#include "adapters/sandbox/publisher.hpp"
 #include "kernel/text/time.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/run_attachment.hpp"
@@ -15,11 +17,16 @@ namespace tipstaff::cli {
 namespace {
 
 /// A failure means that the command never started.
-Result<Exit> run_in_sandbox(const RunPlan& plan, Attachment& attachment) {
+Result<Exit> run_in_sandbox(const RunPlan& plan, const sandbox::GitGuard& git,
+                            Attachment& attachment) {
+  auto published = sandbox::Publisher::listen(plan.publish);
+  if (!published) return failure(published.error());
   auto sandbox = sandbox::open_bubblewrap(plan.spec);
   if (!sandbox) return failure(sandbox.error());
 
-  Foreground command{*sandbox};
+  Foreground command{*sandbox,
+                     [&] { return git.patrol().and_then([&] { return sandbox->mend(); }); }};
+  const sandbox::Publisher publisher{std::move(*published), *sandbox};
   const auto started = attachment.begin(sandbox->listeners()).and_then([&] {
     return command.start(plan.invocation);
   });
@@ -28,6 +35,11 @@ Result<Exit> run_in_sandbox(const RunPlan& plan, Attachment& attachment) {
   const auto followed = attachment.follow(command);
   Exit exit = command.finish();
   if (!followed) exit.detail = "the command was killed: " + followed.error();
+
+  // While signals are still held, so that an impatient Ctrl-C does not cut it short.
+  for (const std::string& deed : git.sweep()) {
+    tell(fmt::format("tipstaff: {}\n", deed));
+  }
   return exit;
 }
 
@@ -57,11 +69,14 @@ Result<int> run_launched(const RunRequest& request, rpc::Launched launched) {
   if (!verdict) return failure(verdict.error());
   if (verdict->outcome != Outcome::allow) return run_refused;
 
-  auto exit = plan_run(request, facts).and_then([&](const RunPlan& plan) {
-    return run_in_sandbox(plan, attachment);
+  auto exit = plan_run(request, facts).and_then([&](RunPlan plan) {
+    const sandbox::GitGuard git{plan.spec};
+    return run_in_sandbox(plan, git, attachment);
   });
   if (!exit) exit = Exit{.ending = Ending::refused, .status = run_refused, .detail = exit.error()};
-  return conclude_run(request, *exit, attachment);
+  const int status = conclude_run(request, *exit, attachment);
+  tell(notices.summary(facts.policy.path));
+  return status;
 }
 
 Result<int> run_command(const RunOptions& options) {
@@ -89,6 +104,9 @@ void add_run(CLI::App& app, std::span<char*> typed) {
   run.add_option("--image", options->image, "The image for a Docker sandbox")->type_name("IMAGE");
   run.add_option("--timeout", options->timeout, "Kill the command after this long, such as 10m")
       ->type_name("TIME");
+  run.add_option("--publish", options->publish, "Let the host's 127.0.0.1 reach a server inside")
+      ->type_name("PORT")
+      ->allow_extra_args(false);
   CLI::Option* command = run.add_option("command", "The command and its arguments, after --");
   command->expected(-1)->allow_extra_args()->take_all();
   run.positionals_at_end();

@@ -10,7 +10,7 @@ namespace {
 /// The sandbox keeps its own deadline. This is how long the launcher waits for it to do so.
 constexpr std::chrono::seconds deadline_leeway{2};
 
-constexpr int foreground_check_ms = 100;
+constexpr std::chrono::milliseconds patrol_interval{50};
 
 sigset_t signal_set(std::initializer_list<int> numbers) {
   sigset_t set;
@@ -21,10 +21,15 @@ sigset_t signal_set(std::initializer_list<int> numbers) {
   return set;
 }
 
+Exit killed(std::string why) {
+  return {.ending = Ending::signalled, .status = 128 + SIGKILL, .detail = std::move(why)};
+}
+
 }  // namespace
 
-Foreground::Foreground(sandbox::Sandbox& sandbox)
+Foreground::Foreground(sandbox::Sandbox& sandbox, std::function<Result<void>()> patrol)
     : sandbox_{sandbox},
+      patrol_{std::move(patrol)},
       overdue_{::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC)},
       cancelled_{::eventfd(0, EFD_CLOEXEC)},
       ended_{::eventfd(0, EFD_CLOEXEC)} {
@@ -93,23 +98,32 @@ Exit Foreground::attend() {
                        input_.interest(),
                        sides[0],
                        sides[1]};
-    const bool waiting = terminal_ && terminal_->awaits_foreground();
-    ::poll(watched.data(), watched.size(), waiting ? foreground_check_ms : -1);
+    ::poll(watched.data(), watched.size(), patrol_interval.count());
     const auto& [change, signal, overdue, cancelled, input, user, inner] = watched;
 
     if (signal.revents != 0) pass_signal();
     if (input.revents != 0) input_.feed();
     if (terminal_) terminal_->relay(user, inner);
-    if (terminal_ && waiting) terminal_->claim();
 
     if (change.revents != 0) {
       if (auto exit = sandbox_.next_change()) return *exit;
       suspend();
     } else if (overdue.revents != 0) {
       return sandbox::timed_out();
+    } else if (const auto safe = patrol_if_due(); !safe) {
+      return killed("the command was killed: " + safe.error());
     }
-    if (cancelled.revents != 0) return {.ending = Ending::signalled, .status = 128 + SIGKILL};
+    if (cancelled.revents != 0) return killed("");
   }
+}
+
+Result<void> Foreground::patrol_if_due() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_patrol_) return {};
+  next_patrol_ = now + patrol_interval;
+
+  if (terminal_ && terminal_->awaits_foreground()) terminal_->claim();
+  return patrol_();
 }
 
 void Foreground::pass_signal() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <csignal>
+#include <functional>
 #include <future>
 #include <optional>
 
@@ -16,8 +17,8 @@ namespace tipstaff::cli {
 /// daemon.
 class Foreground {
  public:
-  /// The sandbox must outlive it.
-  explicit Foreground(sandbox::Sandbox& sandbox);
+  /// The sandbox must outlive it. `patrol` is called often, and its failure ends the command.
+  Foreground(sandbox::Sandbox& sandbox, std::function<Result<void>()> patrol);
   Foreground(const Foreground&) = delete;
   Foreground& operator=(const Foreground&) = delete;
   ~Foreground();
@@ -34,10 +35,13 @@ class Foreground {
 
  private:
   Exit attend();
+  Result<void> patrol_if_due();
   void pass_signal();
   void suspend();
 
   sandbox::Sandbox& sandbox_;
+  std::function<Result<void>()> patrol_;
+  std::chrono::steady_clock::time_point next_patrol_;
   FileInput input_;
   std::optional<TerminalRelay> terminal_;
   sigset_t former_mask_{};

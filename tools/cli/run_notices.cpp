@@ -31,6 +31,7 @@ void tell(std::string_view lines) {
 
 void Notices::note(const api::Decision& decision) {
   const auto& [action, verdict] = decision;
+  tally_.add(action, verdict);
   if (verdict.outcome == Outcome::ask && verdict.reason != Reason::approved && verdict.approval &&
       questions_.insert(*verdict.approval).second) {
     tell(text::report(action, verdict));

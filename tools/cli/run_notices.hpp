@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "schemas/api.values.hpp"
+#include "tools/cli/run_summary.hpp"
 
 namespace tipstaff::cli {
 
@@ -17,9 +18,16 @@ class Notices {
  public:
   void note(const api::Decision& decision);
 
+  /// What was denied, and how to allow it in the policy file, if there is one. Empty when nothing
+  /// was.
+  [[nodiscard]] std::string summary(const std::string& policy_file) const {
+    return tally_.summary(policy_file);
+  }
+
  private:
   std::set<ApprovalId> questions_;
   std::set<std::string> denials_;
+  DenialTally tally_;
 };
 
 }  // namespace tipstaff::cli

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 
-#include "adapters/sandbox/place.hpp"
+#include "adapters/sandbox/spec.hpp"
 #include "kernel/base/sha256.hpp"
+#include "kernel/net/host.hpp"
 #include "kernel/text/time.hpp"
 #include "tools/cli/policy_file.hpp"
 
@@ -68,11 +70,18 @@ Result<RunRequest> read_run_request(const RunOptions& options) {
     if (!timeout) return failure("--timeout: " + timeout.error());
     request.launch.timeout = *timeout;
   }
+  for (const std::string& typed : options.publish) {
+    const auto port = net::parse_port(typed);
+    if (!port) return failure("--publish: " + port.error());
+    if (std::ranges::count(sandbox::own_ports, *port) != 0) {
+      return failure(fmt::format("--publish: in a sandbox, port {} is the gate's", *port));
+    }
+    if (std::ranges::count(request.publish, *port) == 0) request.publish.push_back(*port);
+  }
   if (options.policy) {
     auto policy = load_policy(*options.policy);
     if (!policy) return failure(policy.error());
     request.policy = std::move(*policy);
-    request.policy_as_named = std::filesystem::absolute(*options.policy);
   }
   return request;
 }

@@ -17,6 +17,7 @@ struct RunOptions {
   std::string sandbox = "bwrap";
   std::optional<std::string> image;
   std::optional<std::string> timeout;
+  std::vector<std::string> publish;
   std::vector<std::string> command;
 };
 
@@ -26,9 +27,8 @@ struct RunRequest {
   /// Unused under an agent's token.
   AgentName agent;
   std::optional<PolicySource> policy;
-  /// The path as typed, which may lead through links that must stay as they are.
-  std::filesystem::path policy_as_named;
   api::Launch launch;
+  std::vector<std::uint16_t> publish;
 };
 
 /// The folder's name for people to recognise, and a hash of its path to tell namesakes apart.

@@ -1,6 +1,10 @@
 #include "tools/cli/run_spec.hpp"
 
+#include <algorithm>
+
 #include "adapters/sandbox/environment.hpp"
+#include "adapters/sandbox/host_ports.hpp"
+#include "kernel/policy/network.hpp"
 #include "kernel/policy/policy.hpp"
 
 namespace tipstaff::cli {
@@ -8,12 +12,13 @@ namespace {
 
 using sandbox::Path;
 
-/// A policy's paths start at the user's home after "~", and otherwise at `base`.
-Result<std::vector<Path>> host_paths(const std::vector<std::string>& written, const Path& base) {
+/// A policy's paths start at the user's home after "~", and otherwise at the workspace.
+Result<std::vector<Path>> host_paths(const std::vector<std::string>& written,
+                                     const Path& workspace) {
   std::vector<Path> paths;
   for (const std::string& path : written) {
     if (path != "~" && !path.starts_with("~/")) {
-      paths.push_back(base / path);
+      paths.push_back(workspace / path);
       continue;
     }
     const auto home = os::user_home();
@@ -29,39 +34,82 @@ Path working_folder(const Path& workspace) {
   return sandbox::within(here, workspace) ? here : workspace;
 }
 
+/// The ports that stand for the world outside. A server inside cannot have them.
+std::set<std::uint16_t> gate_ports(const policy::Policy& policy,
+                                   const std::vector<std::uint16_t>& published) {
+  constexpr std::size_t most_ports = 256;
+
+  std::set<std::uint16_t> ports = policy.ports;
+  ports.insert({22, 80, 443});
+  const auto opens_loopback = [](const net::Range& range) {
+    const auto covers = [&](const char* loopback) {
+      return net::covers(range, net::parse_address(loopback).value(), 1);
+    };
+    return !range.port && (covers("127.0.0.1") || covers("::1"));
+  };
+  if (std::ranges::any_of(policy.network->allow_private, opens_loopback)) {
+    ports.merge(sandbox::listening_ports());
+  }
+
+  for (const std::uint16_t port : published) {
+    ports.erase(port);
+  }
+  if (ports.size() > most_ports) ports.erase(std::next(ports.begin(), most_ports), ports.end());
+  return ports;
+}
+
+/// The policy's own authorities are for tunnels that the gate does not inspect.
+std::string authorities_of(const api::Launched& launched) {
+  std::string pem = launched.authority;
+  for (const Authority& authority : launched.policy.authorities) {
+    pem += authority.pem;
+  }
+  return pem;
+}
+
+sandbox::Environment environment_of(const api::Launched& launched,
+                                    const policy::SandboxRules& rules, sandbox::Environment host) {
+  std::vector<std::string> passed = rules.env;
+  for (const auto& [name, value] : rules.variables) {
+    host[name] = value;
+    passed.push_back(name);
+  }
+
+  sandbox::Environment environment = sandbox::clean_environment(host, passed);
+  for (const auto& [name, value] : launched.environment) {
+    environment[name] = value;
+  }
+  return environment;
+}
+
 }  // namespace
 
 Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launched) {
-  const auto policy = policy::compile(launched.policy);
-  if (!policy) return failure(policy.error());
-  const policy::SandboxRules& rules = (*policy)->sandbox;
+  const auto compiled = policy::compile(launched.policy);
+  if (!compiled) return failure(compiled.error());
+  const policy::Policy& policy = **compiled;
 
   const Path workspace = request.launch.command.workspace;
-  const auto read = host_paths(rules.read, workspace);
-  const auto write = host_paths(rules.write, workspace);
+  const auto read = host_paths(policy.sandbox.read, workspace);
+  const auto write = host_paths(policy.sandbox.write, workspace);
   if (!read || !write) return failure(read ? write.error() : read.error());
 
-  RunPlan plan{
+  const sandbox::Environment host = sandbox::host_environment();
+  return RunPlan{
       .spec = {.workspace = workspace,
                .read = *read,
                .write = *write,
                .frozen = {launched.protected_paths.begin(), launched.protected_paths.end()},
                .own = request.home.root,
-               .authority = launched.authority},
-      .invocation = {
-          .arguments = request.launch.command.arguments,
-          .environment = sandbox::clean_environment(sandbox::host_environment(), rules.env),
-          .folder = working_folder(workspace),
-          .timeout = request.launch.timeout}};
-  if (request.policy) plan.spec.frozen.push_back(request.policy_as_named);
-  for (const policy::AuthorityFile& named : (*policy)->authority_files) {
-    const auto paths = host_paths({named.path}, Path{launched.policy.path}.parent_path());
-    if (paths) plan.spec.frozen.push_back(paths->front());
-  }
-  for (const auto& [name, value] : launched.environment) {
-    plan.invocation.environment[name] = value;
-  }
-  return plan;
+               .home = request.home.agent_home(launched.agent.text),
+               .authority = authorities_of(launched),
+               .ports = gate_ports(policy, request.publish),
+               .host = host},
+      .invocation = {.arguments = request.launch.command.arguments,
+                     .environment = environment_of(launched, policy.sandbox, host),
+                     .folder = working_folder(workspace),
+                     .timeout = request.launch.timeout},
+      .publish = request.publish};
 }
 
 }  // namespace tipstaff::cli

@@ -9,6 +9,7 @@ namespace tipstaff::cli {
 struct RunPlan {
   sandbox::Spec spec;
   sandbox::Invocation invocation;
+  std::vector<std::uint16_t> publish;
 };
 
 /// Goes by the policy that the daemon holds to be in force.

@@ -1,5 +1,6 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <linux/nsfs.h>
 #include <net/if.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -43,6 +44,12 @@ void raise_loopback() {
   std::memcpy(request.ifr_name, "lo", sizeof "lo");
   request.ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING;
   if (::ioctl(socket.get(), SIOCSIFFLAGS, &request) != 0) die("loopback", namespaces_refused);
+
+  // With no address but 127.0.0.1, getaddrinfo's AI_ADDRCONFIG holds that there is no IPv4.
+  const sockaddr_in second{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK + 1)}};
+  std::memcpy(request.ifr_name, "lo:1", sizeof "lo:1");
+  std::memcpy(&request.ifr_addr, &second, sizeof second);
+  if (::ioctl(socket.get(), SIOCSIFADDR, &request) != 0) die("adding a loopback address");
 }
 
 void hand_over_listener(int type, const std::string& endpoint) {
@@ -60,15 +67,15 @@ void hand_over_listener(int type, const std::string& endpoint) {
   }
 }
 
-/// Mounts a symbolic link on itself, which bubblewrap cannot do, so that it cannot be replaced.
-void pin_link(const char* path) {
+/// Mounts a file on itself, read-only. Unlike bubblewrap, it can do so with a symbolic link.
+void pin(const char* path) {
   const os::Fd link{
       ::open_tree(AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW)};
   // With these already set, bubblewrap does not try to set them through the link.
   mount_attr flags{.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV};
   if (!link || ::mount_setattr(link.get(), "", AT_EMPTY_PATH, &flags, sizeof flags) != 0 ||
       ::move_mount(link.get(), "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH) != 0) {
-    die(std::string{"protecting the link "} + path);
+    die(std::string{"protecting "} + path);
   }
 }
 
@@ -86,6 +93,16 @@ void freeze_devices() {
 
 }  // namespace
 
+void freeze(const char* path) {
+  constexpr int mount_namespace = 3;
+  const os::Fd owner{::ioctl(mount_namespace, NS_GET_USERNS)};
+  if (::setns(owner.get(), CLONE_NEWUSER) != 0 || ::setns(mount_namespace, CLONE_NEWNS) != 0) {
+    die("entering the sandbox");
+  }
+  pin(path);
+  ::_exit(0);
+}
+
 void enclose(std::span<char*> arguments) {
   const bool root = ::geteuid() == 0;
   enter_namespaces();
@@ -101,7 +118,7 @@ void enclose(std::span<char*> arguments) {
     }
     if (step == "tcp") hand_over_listener(SOCK_STREAM, arguments[1]);
     if (step == "udp") hand_over_listener(SOCK_DGRAM, arguments[1]);
-    if (step == "pin") pin_link(arguments[1]);
+    if (step == "pin") pin(arguments[1]);
     arguments = arguments.subspan(2);
   }
   errno = EINVAL;

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
   const std::span arguments{argv, static_cast<std::size_t>(argc)};
   const std::string_view stage = argc > 1 ? arguments[1] : "";
   if (stage == "enclose") tipstaff::init::enclose(arguments.subspan(2));
+  if (stage == "freeze" && argc == 3) tipstaff::init::freeze(arguments[2]);
   // It signals every process that it can see, so it must be in a PID namespace of its own.
   if (stage == "supervise" && ::getpid() == 1) tipstaff::init::supervise();
 

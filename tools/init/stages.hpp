@@ -1,4 +1,4 @@
-// The two jobs of `tipstaff-init`. Both talk to the launcher over adapters/sandbox/channel.hpp.
+// The jobs of `tipstaff-init`. It talks to the launcher over adapters/sandbox/channel.hpp.
 #pragma once
 
 #include <span>
@@ -10,6 +10,9 @@ namespace tipstaff::init {
 /// program after "--", without capabilities. A step is "tcp ADDRESS:PORT", "udp ADDRESS:PORT" or
 /// "pin LINK".
 [[noreturn]] void enclose(std::span<char*> arguments);
+
+/// On the host: makes a file read-only in the mount namespace that is open as descriptor 3.
+[[noreturn]] void freeze(const char* path);
 
 /// As PID 1: runs the launcher's command, and leaves no process behind.
 [[noreturn]] void supervise();

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -40,9 +41,37 @@ void lock_down() {
   }
 }
 
+template <class Address>
+os::Fd connect_inside(int family, const Address& address) {
+  os::Fd socket{::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  // On loopback only a full queue makes it wait, and the deadline must not wait with it.
+  const timeval patience{.tv_sec = 1};
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    return {};
+  }
+  return socket;
+}
+
+/// A server that listens on "localhost" may have taken either address.
+void answer_dial(const sandbox::Message& order) {
+  const std::uint16_t port = htons(static_cast<std::uint16_t>(order.value));
+  os::Fd connection = connect_inside(
+      AF_INET,
+      sockaddr_in{.sin_family = AF_INET, .sin_port = port, .sin_addr = {htonl(INADDR_LOOPBACK)}});
+  if (!connection) {
+    connection = connect_inside(
+        AF_INET6,
+        sockaddr_in6{.sin6_family = AF_INET6, .sin6_port = port, .sin6_addr = in6addr_loopback});
+  }
+  if (connection && !order.descriptors.empty()) {
+    send_message(order.descriptors.front().get(), Say::dial, 0, std::array{connection.get()});
+  }
+}
+
 class Supervisor {
  public:
-  Supervisor() {
+  explicit Supervisor(const os::Fd& mount_namespace) {
     sigset_t all;
     ::sigfillset(&all);
     ::sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -50,8 +79,9 @@ class Supervisor {
     timer_.reset(::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC));
 
     const os::Fd self{static_cast<int>(::syscall(SYS_pidfd_open, ::getpid(), 0))};
-    if (!signals_ || !timer_ || !self) die("starting the sandbox's first process");
-    send_message(channel_descriptor, Say::ready, 0, std::array{self.get()});
+    if (!signals_ || !timer_ || !self || !mount_namespace)
+      die("starting the sandbox's first process");
+    send_message(channel_descriptor, Say::ready, 0, std::array{self.get(), mount_namespace.get()});
   }
 
   [[noreturn]] void run() {
@@ -73,6 +103,7 @@ class Supervisor {
     if (!order) ::_exit(1);
 
     const int number = static_cast<int>(order->value);
+    if (order->say == Say::dial) answer_dial(*order);
     if (order->say == Say::open_terminal) open_terminal();
     if (order->say == Say::signal_command && command_ != 0) ::kill(command_, number);
     if (order->say == Say::signal_job && command_ != 0) ::kill(-command_, number);
@@ -142,8 +173,9 @@ class Supervisor {
 
 void supervise() {
   ::closefrom(channel_descriptor + 1);
+  const os::Fd mount_namespace{::open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)};
   lock_down();
-  Supervisor{}.run();
+  Supervisor{mount_namespace}.run();
 }
 
 }  // namespace tipstaff::init
