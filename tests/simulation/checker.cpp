@@ -1,7 +1,7 @@
 #include "tests/simulation/checker.hpp"
 
 #include <algorithm>
-#include <span>
+#include <type_traits>
 
 #include "tests/scenarios/encoding.hpp"
 #include "tests/simulation/within.hpp"
@@ -18,11 +18,25 @@ constexpr const char* secrets_stay_outside = "secrets stay outside";
 constexpr const char* log_is_state = "the log is the state";
 constexpr const char* questions_end = "every question ends";
 
-bool spend_is_synced(const ApprovalId& approval, const Daemon& daemon) {
-  const std::span<const Record> synced{daemon.written().data(), daemon.synced()};
-  return std::any_of(synced.rbegin(), synced.rend(), [&](const Record& record) {
-    return record.stream.id == approval.text && within<approval::Spend>(record.input) != nullptr;
-  });
+using std::chrono::hours;
+using std::chrono::minutes;
+
+/// The time of the last synced record in which the approval was answered, was spent or gave a
+/// grant.
+template <class Kind>
+std::optional<Instant> synced_at(const ApprovalId& approval, const Daemon& daemon) {
+  for (std::size_t at = daemon.synced(); at-- > 0;) {
+    const Record& record = daemon.written()[at];
+    for (const Event& event : record.result.events) {
+      const Kind* found = within<Kind>(event);
+      if constexpr (std::is_same_v<Kind, gate::GrantGiven>) {
+        if (found != nullptr && found->grant.id == approval) return record.time;
+      } else if (found != nullptr && record.stream.id == approval.text) {
+        return record.time;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 bool same_states(const World& left, const World& right) {
@@ -45,9 +59,12 @@ const SessionId& Checker::root_of(const SessionId& session) const {
   return found == roots_.end() ? session : found->second;
 }
 
-void Checker::attempted(const AttemptId& attempt, const SessionId& session, const Deed& deed) {
+void Checker::attempted(const AgentName& agent, const AttemptId& attempt, const SessionId& session,
+                        const Deed& deed) {
   attempts_[attempt] = {&deed, session, families_[root_of(session)], closed_.contains(session),
                         ++moment_};
+  if (session == SessionId{})
+    attempts_[attempt].agent_tainted_until = last_taint_[agent] + minutes{5};
 }
 
 void Checker::person_answers(const Question& shown, const approval::Decide& answer) {
@@ -56,6 +73,7 @@ void Checker::person_answers(const Question& shown, const approval::Decide& answ
   consent.deed = &deed_of(shown.action);
   consent.session = shown.session;
   consent.tainted = shown.taint.has_value();
+  consent.deadline = shown.deadline;
   consent.scopes.insert(answer.scope);
 }
 
@@ -99,11 +117,17 @@ void Checker::note_acknowledgement(const Record& record, const Daemon& daemon) {
 }
 
 void Checker::note_opening(const gate::OpenSession& opening, const Record& record) {
-  if (opening.resumes) ++tally_.resumed;
+  if (opening.resumes) {
+    ++tally_.resumed;
+    const auto asked = consents_by_id_.find(*opening.resumes);
+    if (asked != consents_by_id_.end() && families_[asked->second.session].tainted) {
+      families_[opening.id].tainted = true;
+    }
+  }
   if (opening.parent) roots_[opening.id] = root_of(*opening.parent);
 
   const auto last = last_taint_.find(record.stream.agent);
-  if (last != last_taint_.end() && record.time < last->second + std::chrono::minutes{5}) {
+  if (last != last_taint_.end() && record.time < last->second + minutes{5}) {
     families_[root_of(opening.id)].tainted = true;
   }
 }
@@ -114,7 +138,8 @@ void Checker::note_taint(const SessionId& session, const Record& record) {
 }
 
 void Checker::check_verdict(const Verdict& verdict, const Record& record, const Daemon& daemon) {
-  const Attempt& attempt = attempts_.at(verdict.attempt);
+  Attempt attempt = attempts_.at(verdict.attempt);
+  if (record.time < attempt.agent_tainted_until) attempt.legs.tainted = true;
   const Deed& deed = *attempt.deed;
   const bool is_call = std::holds_alternative<ToolCall>(deed.action);
   if (verdict.outcome == Outcome::ask && (!is_call || verdict.reason == Reason::approved)) {
@@ -123,14 +148,15 @@ void Checker::check_verdict(const Verdict& verdict, const Record& record, const 
   if (verdict.outcome != Outcome::allow) return;
 
   // An exec's admission is not synced, and after a power cut is recorded, and told, once more.
-  const bool is_first = done_.insert(verdict.attempt).second;
-  if (!is_first && record.stream.machine == Machine::exec) return;
+  const auto [earlier, is_first] = done_.emplace(verdict.attempt, lives_);
+  if (record.stream.machine == Machine::exec && std::exchange(earlier->second, lives_) != lives_)
+    return;
   require(is_first, once_means_once, "one attempt was released twice");
   require(!deed.denied, fail_closed, "something that no answer overrides was allowed");
   require(!attempt.session_closed, fail_closed, "a closed session was allowed to act");
 
-  if (verdict.reason == Reason::approved || verdict.reason == Reason::granted) {
-    check_answer(verdict, attempt, daemon);
+  if (verdict.approval || verdict.grant) {
+    check_answer(verdict, attempt, record, daemon);
   } else if (verdict.reason == Reason::user_said) {
     ++tally_.user_said;
     require(consents_-- > 0 && deed.subject == "site_login", only_a_person, "no user said so");
@@ -145,7 +171,8 @@ void Checker::check_verdict(const Verdict& verdict, const Record& record, const 
   if (deed.reads_untrusted) families_[root_of(attempt.session)].untrusted = true;
 }
 
-void Checker::check_answer(const Verdict& verdict, const Attempt& attempt, const Daemon& daemon) {
+void Checker::check_answer(const Verdict& verdict, const Attempt& attempt, const Record& record,
+                           const Daemon& daemon) {
   const bool is_grant = verdict.reason == Reason::granted;
   const ApprovalId id = (is_grant ? verdict.grant : verdict.approval).value();
   Consent& consent = consents_by_id_[id];
@@ -158,16 +185,27 @@ void Checker::check_answer(const Verdict& verdict, const Attempt& attempt, const
           "a denied approval or a revoked grant was used");
   require(consent.tainted || !attempt.legs.tainted, taint_only_rises,
           "an answer given while clean covered a tainted attempt");
-  require(spend_is_synced(id, daemon), record_first, "an action came before its spend was synced");
+  const std::optional<Instant> spent = synced_at<approval::Spent>(id, daemon);
+  require(spent.has_value(), record_first, "an action came before its spend was synced");
+  const Instant answered = synced_at<approval::Approved>(id, daemon).value_or(Instant{});
+  require(spent < std::max(consent.deadline, answered + hours{1}), only_a_person,
+          "an approval was spent after it had expired");
 
   if (!is_grant) {
-    ++tally_.approved;
     require(consent.deed == &deed, once_means_once, "an approval was spent on another action");
+    if (verdict.reason == Reason::still_approved) return;
+    ++tally_.approved;
     require(!std::exchange(consent.used, true), once_means_once, "an approval was spent twice");
     return;
   }
 
   ++tally_.granted;
+  // A hold or an exec may tell of the gate's verdict any time later.
+  const Instant given = synced_at<gate::GrantGiven>(id, daemon).value_or(Instant{});
+  const hours life{consent.scopes == std::set{Scope::hour} ? 1 : 24};
+  require(record.stream.machine != Machine::gate || record.time < given + life, only_a_person,
+          "a grant was used after it had expired");
+
   const bool writes_there =
       consent.deed->subject == "new.test write" && deed.subject == "new.test read";
   require(consent.deed->subject == deed.subject || writes_there, only_a_person,

@@ -33,15 +33,20 @@ class Checker {
  public:
   explicit Checker(Tally& tally) : tally_{tally} {}
 
-  /// Before the attempt is submitted. `session` is empty for a launch and for the agent itself.
-  void attempted(const AttemptId& attempt, const SessionId& session, const Deed& deed);
+  /// Before the attempt is submitted. `session` is a launch's parent, and empty for the agent
+  /// itself.
+  void attempted(const AgentName& agent, const AttemptId& attempt, const SessionId& session,
+                 const Deed& deed);
   void person_answers(const Question& shown, const approval::Decide& answer);
   void user_names_floor() { ++consents_; }
 
   void released(const Record& record, const Daemon& daemon);
 
   /// Clients that were waiting have lost their connections.
-  void crashed() { waiting_.clear(); }
+  void crashed() {
+    waiting_.clear();
+    ++lives_;
+  }
 
   /// Once all is quiet, and every deadline has passed.
   void check_end(const Daemon& daemon, Fault fault, bool through_encoding);
@@ -62,6 +67,8 @@ class Checker {
     Family legs;
     bool session_closed = false;
     std::uint64_t moment = 0;
+    /// For the agent itself: until when one of its sessions' leases must last.
+    Instant agent_tainted_until;
   };
 
   struct Consent {
@@ -69,6 +76,7 @@ class Checker {
     SessionId session;
     bool tainted = false;
     std::set<Scope> scopes;
+    Instant deadline;
     bool used = false;
     /// When its denial or revocation was acknowledged.
     std::optional<std::uint64_t> taken_back;
@@ -79,7 +87,8 @@ class Checker {
   void note_opening(const gate::OpenSession& opening, const Record& record);
   void note_taint(const SessionId& session, const Record& record);
   void check_verdict(const Verdict& verdict, const Record& record, const Daemon& daemon);
-  void check_answer(const Verdict& verdict, const Attempt& attempt, const Daemon& daemon);
+  void check_answer(const Verdict& verdict, const Attempt& attempt, const Record& record,
+                    const Daemon& daemon);
   void check_replay(const Daemon& daemon, Fault fault, bool through_encoding);
   [[nodiscard]] const SessionId& root_of(const SessionId& session) const;
 
@@ -88,7 +97,9 @@ class Checker {
   std::uint64_t moment_ = 0;
   std::map<AttemptId, Attempt> attempts_;
   std::set<AttemptId> waiting_;
-  std::set<AttemptId> done_;
+  /// In which of the daemon's lives each attempt was released.
+  std::map<AttemptId, std::uint64_t> done_;
+  std::uint64_t lives_ = 0;
   std::map<ApprovalId, Consent> consents_by_id_;
   std::map<SessionId, SessionId> roots_;
   std::map<SessionId, Family> families_;

@@ -76,6 +76,13 @@ Transition step_with(Fault fault, const World& world, const Stream& stream, cons
 
   Transition result = misled_step(fault, world, stream, input, now);
   if (fault == Fault::revocation_ignored) drop_events<gate::GrantRevoked>(result);
+  for (Event& event : result.events) {
+    const auto* given = within<gate::GrantGiven>(event);
+    if (given == nullptr || fault != Fault::grant_outlives_its_time) continue;
+    gate::GrantGiven longer = *given;
+    longer.grant.expires += std::chrono::days{2};
+    event = longer;
+  }
   if (fault == Fault::private_leg_not_raised && judge) drop_events<gate::TaintRaised>(result);
 
   // The approval stays, and the gate takes it up again as soon as it has closed it.

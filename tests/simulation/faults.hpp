@@ -14,6 +14,7 @@ enum class Fault : std::uint8_t {
   withdrawal_approves,
   grant_covers_floor,
   revocation_ignored,
+  grant_outlives_its_time,
   double_spend,
   digest_ignores_arguments,
   unknown_session_allowed,

@@ -17,7 +17,7 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
 /// The check that first objects to the fault.
 std::string caught_by(Fault fault) {
   Tally tally;
-  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 1000; ++seed) {
     if (const auto violation = simulate(seed, fault, tally)) return violation->check;
   }
   return "nothing";
@@ -60,6 +60,7 @@ TEST_CASE("each planted fault is caught by the check for its promise") {
   CHECK(caught_by(Fault::withdrawal_approves) == "only a person consents");
   CHECK(caught_by(Fault::grant_covers_floor) == "only a person consents");
   CHECK(caught_by(Fault::revocation_ignored) == "only a person consents");
+  CHECK(caught_by(Fault::grant_outlives_its_time) == "only a person consents");
   CHECK(caught_by(Fault::double_spend) == "once means once");
   CHECK(caught_by(Fault::digest_ignores_arguments) == "once means once");
   CHECK(caught_by(Fault::effect_before_record) == "record first");

@@ -74,11 +74,12 @@ void Workload::attempt(Agent& agent) {
   judge.action = deed.action;
   if (std::holds_alternative<Request>(deed.action)) {
     if (dice_.one_in(8)) judge.session = {};
+    if (dice_.one_in(4)) judge.continues = *dice_.pick(agent.attempts);
   } else if (question = dice_.one_in(3) ? some_question(agent) : nullptr; question != nullptr) {
     judge.spend = question->id;
   }
 
-  checker_.attempted(judge.attempt, judge.session, deed);
+  checker_.attempted(agent.name, judge.attempt, judge.session, deed);
   tell_gate(agent, judge);
 }
 
@@ -89,7 +90,8 @@ void Workload::launch(Agent& agent) {
                       .timeout = std::chrono::minutes{dice_.below(3)}};
   if (dice_.one_in(2)) launch.session.parent = some_session(agent);
 
-  checker_.attempted(launch.exec, {}, command_deed());
+  checker_.attempted(agent.name, launch.exec, launch.session.parent.value_or(launch.session.id),
+                     command_deed());
   tell_gate(agent, launch);
 }
 
@@ -134,6 +136,9 @@ void Workload::answer(Agent& agent) {
   const gate::Gate* gate = find_gate(daemon_.world(), agent.name);
   if (const auto* grant = gate != nullptr && dice_.one_in(5) ? dice_.pick(gate->grants) : nullptr) {
     return tell_gate(agent, gate::Revoke{grant->first});
+  }
+  if (gate != nullptr && gate->default_policy && dice_.one_in(20)) {
+    return tell_gate(agent, gate::ApplyPolicy{*gate->default_policy});
   }
   const Question* question = some_question(agent);
   if (question == nullptr) return;
