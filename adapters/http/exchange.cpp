@@ -216,6 +216,11 @@ io::Task<Objection> Exchange::deliver_response(ResponseHead& response) {
   }
 
   Inflow body{origin_->stream, response.framing};
+  if (origin_->forwarder != nullptr) {
+    const bool unsafe = co_await betrays(*origin_->forwarder, response, body);
+    if (unsafe) co_return origin_failed(parent_refusal(response.status));
+  }
+
   const std::string upgrades =
       fmt::format("{}", fmt::join(response.fields.members("Upgrade"), ", "));
   response.remove_hop_by_hop();

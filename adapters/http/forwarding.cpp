@@ -1,10 +1,31 @@
 #include "adapters/http/forwarding.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "kernel/text/ascii.hpp"
+
 namespace tipstaff::http {
+namespace {
+
+/// Room for the longest head, with every byte escaped.
+constexpr std::size_t longest_error_page = mebibyte;
+
+/// The longest run of letters and digits, which neither a URL nor HTML escapes.
+std::string_view unescapable_part(std::string_view text) {
+  std::string_view longest;
+  while (!text.empty()) {
+    const auto size = static_cast<std::size_t>(
+        std::ranges::find_if_not(text, text::is_alphanumeric) - text.begin());
+    if (size > longest.size()) longest = text.substr(0, size);
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+  return longest;
+}
+
+}  // namespace
 
 bool expects_continue(const RequestHead& head) {
   return head.version == 11 && head.framing.has_body() &&
@@ -48,6 +69,20 @@ void offer_upgrade(Head& head, std::string protocols) {
 void address_to(const ParentProxy& parent, const Request& request, RequestHead& head) {
   head.target = "http://" + host_header_for(request) + (head.target == "*" ? "" : head.target);
   if (!parent.authorization.empty()) head.fields.set("Proxy-Authorization", parent.authorization);
+}
+
+io::Task<bool> betrays(const ParentProxy& parent, const ResponseHead& response, Inflow& body) {
+  if (parent.authorization.empty() || response.status < 400) co_return false;
+  if (response.fields.find("X-Squid-Error") != nullptr) co_return true;
+
+  const Received<void> held = co_await body.hold(longest_error_page);
+  std::string text = response.reason;
+  write_fields(text, response.fields);
+  text += body.held();
+
+  const std::string_view login =
+      std::string_view{parent.authorization}.substr(parent.authorization.find(' '));
+  co_return !held || text.find(unescapable_part(login)) != std::string::npos;
 }
 
 void follow_held_body(Head& head, Inflow& body) {

@@ -29,6 +29,10 @@ void offer_upgrade(Head& head, std::string protocols);
 /// Rewrites a head as a parent proxy wants it.
 void address_to(const ParentProxy& parent, const Request& request, RequestHead& head);
 
+/// Whether an error that came by way of the parent may quote its credentials, as error pages that
+/// show the request do. It holds the body to find out.
+io::Task<bool> betrays(const ParentProxy& parent, const ResponseHead& response, Inflow& body);
+
 /// Gives a body that a filter has held whole, and may have changed, its true length.
 void follow_held_body(Head& head, Inflow& body);
 

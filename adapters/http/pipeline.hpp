@@ -16,6 +16,11 @@ class Pipeline {
  public:
   Pipeline(std::span<const FilterMaker> makers, const Passage& passage);
 
+  /// Puts a filter of the proxy's own before the others.
+  void prepend(std::unique_ptr<Filter> filter) {
+    filters_.insert(filters_.begin(), std::move(filter));
+  }
+
   [[nodiscard]] bool empty() const { return filters_.empty(); }
 
   void before_verdict(const RequestHead& head, gate::Judge& plea);

@@ -33,6 +33,31 @@ io::Task<Result<void>> check_hello(io::Stream& client, const Host& allowed) {
   }
 }
 
+/// Watches an opening that had to be passed on before it could be told what it was. Otherwise a
+/// pause after the first byte would take a request past inspection.
+class OpeningWatch final : public Filter {
+ public:
+  OpeningWatch(Caller& caller, std::string line) : caller_{&caller}, line_{std::move(line)} {}
+
+  io::Task<Objection> request_body(Piece& piece) override {
+    if (opening_ == Opening::other) co_return std::nullopt;
+
+    seen_ += piece.bytes;
+    opening_ = classify_opening(seen_);
+    if (opening_ == Opening::other) co_return std::nullopt;
+    if (opening_ == Opening::undecided && seen_.size() <= io::Stream::default_capacity) {
+      co_return std::nullopt;
+    }
+    co_return co_await malformed(*caller_, line_, "HTTP or TLS began too slowly to be inspected");
+  }
+
+ private:
+  Caller* caller_;
+  std::string line_;
+  std::string seen_;
+  Opening opening_ = Opening::undecided;
+};
+
 /// Empty also when the receiver has gone: what that side sent before it went is still delivered.
 io::Task<Objection> pump(Attempt& attempt, Pipeline& filters, Direction direction, io::Stream& from,
                          io::Stream& to) {
@@ -90,6 +115,12 @@ OpaqueTunnel::OpaqueTunnel(Caller& caller, io::Stream& client, const net::Endpoi
       sent_{client, raw_bytes},
       filters_{caller.services().options.filters,
                {caller.services().runtime, caller.gate().agent, attempt_.plea(), sent_, caller}} {}
+
+void OpaqueTunnel::refuse_inspectable() {
+  const auto& [host, port] = std::get<Connection>(attempt_.plea().action);
+  const std::string line = "CONNECT " + net::to_string({host, port});
+  filters_.prepend(std::make_unique<OpeningWatch>(attempt_.caller(), line));
+}
 
 io::Task<Objection> OpaqueTunnel::open() {
   Objection objection = co_await attempt_.judge(client_);

@@ -18,6 +18,9 @@ class OpaqueTunnel {
  public:
   OpaqueTunnel(Caller& caller, io::Stream& client, const net::Endpoint& target);
 
+  /// For a host that is to be inspected: the tunnel then carries neither HTTP nor TLS.
+  void refuse_inspectable();
+
   /// Has it judged, and reaches the origin. Nothing is sent yet.
   io::Task<Objection> open();
 

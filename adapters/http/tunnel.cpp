@@ -228,6 +228,7 @@ io::Task<Opening> Conversation::await_either_side() {
   if (silent && early && !welcome) co_return Opening::other;
 
   OpaqueTunnel tunnel{*caller_, client_, target};
+  tunnel.refuse_inspectable();
   Objection objection;
   {
     io::Task<Objection> opening = tunnel.open();

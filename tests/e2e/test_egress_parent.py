@@ -2,9 +2,10 @@
 
 import base64
 import socket
+from urllib.parse import quote_from_bytes
 
 import pytest
-from harness import rule
+from harness import Response, rule
 from harness.tcp import join
 from harness.traffic import NO_DNS, curl
 
@@ -27,6 +28,11 @@ def parent(make_tcp_server):
         credentials = b"Proxy-Authorization: Basic " + LOGIN
         if credentials not in lines:
             client.sendall(b"HTTP/1.1 407 Who\r\nContent-Length: %d\r\n\r\n%s" % (len(head), head))
+            return
+
+        if target.endswith(b"/broken"):
+            page = b"<a href='mailto:admin?body=%s'>" % quote_from_bytes(head, "").encode()
+            client.sendall(b"HTTP/1.1 503 No\r\nContent-Length: %d\r\n\r\n%s" % (len(page), page))
             return
 
         authority, _, path = target.removeprefix(b"http://").partition(b"/")
@@ -101,6 +107,15 @@ def test_a_parents_refusal_is_explained_and_not_quoted(tipstaff, parent, make_or
     assert "HTTP/1.1 502" in done.stdout
     assert "the parent proxy wants other credentials" in done.stdout
     assert base64.b64encode(b"me:wrong").decode() not in done.stdout
+
+
+def test_an_error_page_passes_unless_it_quotes_the_credentials(tipstaff, parent, plain_origin):
+    plain_origin.route("/", Response("no such page\n", 404, {"Connection": "close"}))
+    tipstaff.settings(f'[parent]\nurl = "{parent.address}"')
+    both = curl(plain_origin.url("/missing"), plain_origin.url("/broken"))
+    done = tipstaff.run(*both, policy=policy_for(tipstaff, plain_origin))
+
+    assert done.stdout == "no such page\ntipstaff: the parent proxy answered 503\n"
 
 
 def test_a_host_with_a_fixed_address_is_reached_directly(tipstaff, parent, origin):

@@ -90,6 +90,17 @@ TEST_CASE("A client that speaks another protocol late keeps the connection made 
   CHECK(origin.until("PING") == "PING");
 }
 
+TEST_CASE("A pause after the first byte does not take a request past inspection") {
+  Rig rig;
+  const Wire client = tunnel_of(rig);
+  client.send("G");
+  const Wire origin = rig.origin.accept();
+  CHECK(origin.until("G") == "G");
+
+  client.send("ET / HTTP/1.1\r\nHost: other.test\r\n\r\n");
+  CHECK(origin.until_closed().empty());
+}
+
 TEST_CASE("A rule with paths lets no raw bytes through") {
   Rig rig{"action = 'allow'\npaths = ['/open']"};
   const Wire client = tunnel_of(rig);
