@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "adapters/store/encoding.hpp"
-#include "replay/inputs.hpp"
+#include "kernel/machine/leaves.hpp"
 
 namespace tipstaff::replay {
 namespace {
@@ -31,8 +31,17 @@ Result<Transition> step_again(const World& world, const Record& record) {
 Derivation::Derivation(History start)
     : history_{std::move(start)}, seq_{history_.seq}, time_{history_.time} {}
 
-const History* Derivation::history() const {
-  return findings_.disorder || findings_.unreadable_from ? nullptr : &history_;
+void Derivation::check_snapshot(const store::Reader& log, const snapshot::Tree& tree) {
+  if (findings_.disorder || findings_.unreadable_from || findings_.false_snapshot) return;
+  const std::optional<std::string> stored = log.database.get(store::Table::snapshots, seq_);
+  if (!stored) return;
+
+  const auto snapshot = store::open_snapshot(log.key, *stored);
+  if (snapshot && (!*snapshot || **snapshot == store::snapshot_of(history_, tree))) return;
+  findings_.false_snapshot = {
+      .message =
+          fmt::format("the snapshot after record {} {}", seq_,
+                      snapshot ? "is not the state that the records make" : snapshot.error())};
 }
 
 void Derivation::take(std::string_view bytes, const Result<Record>& decoded) {

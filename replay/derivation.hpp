@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "adapters/store/audit.hpp"
-#include "kernel/machine/history.hpp"
+#include "adapters/store/snapshot.hpp"
 
 namespace tipstaff::replay {
 
@@ -30,6 +30,8 @@ struct Differences {
 struct Findings {
   /// The first record that no daemon can have written, whatever its rules.
   std::optional<store::Damage> disorder;
+  /// The first snapshot that is not what the records before it amount to.
+  std::optional<store::Damage> false_snapshot;
   /// Under today's rules, where there must be none.
   Differences divergences;
   /// Under other rules, where they are to be expected.
@@ -48,10 +50,10 @@ class Derivation {
   /// Takes the next record's bytes, with what `store::decode` made of them.
   void take(std::string_view bytes, const Result<Record>& decoded);
 
-  [[nodiscard]] const Findings& findings() const { return findings_; }
+  /// Holds the log's snapshot after the last record taken, if it has one, to that state and tree.
+  void check_snapshot(const store::Reader& log, const snapshot::Tree& tree);
 
-  /// Null once a finding has made the state unknowable.
-  [[nodiscard]] const History* history() const;
+  [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
   Result<void> check(std::string_view bytes, const Result<Record>& decoded);

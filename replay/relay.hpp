@@ -1,52 +1,64 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
-#include <deque>
+#include <cstddef>
 #include <mutex>
-#include <optional>
-#include <utility>
 
 namespace tipstaff::replay {
 
-/// A bounded queue from one thread to another.
-template <class Item>
+/// A ring of slots that one thread fills and another reads. Slots are used again, so their memory
+/// is allocated and freed on one thread.
+template <class Slot>
 class Relay {
  public:
-  explicit Relay(std::size_t capacity) : capacity_{capacity} {}
+  static constexpr std::size_t slots = 8;
 
-  /// Waits for room. False once the relay is closed.
-  bool put(Item item) {
+  /// Waits for a slot to fill, which holds what it held before. Null once the relay is closed.
+  Slot* vacant() {
     std::unique_lock lock{mutex_};
-    changed_.wait(lock, [&] { return closed_ || items_.size() < capacity_; });
-    if (closed_) return false;
-    items_.push_back(std::move(item));
-    changed_.notify_all();
-    return true;
+    changed_.wait(lock, [&] { return closed_ || sent_ - released_ < slots; });
+    return closed_ ? nullptr : &ring_.at(sent_ % slots);
   }
 
-  /// Waits for an item. Empty once the relay is closed and drained.
-  std::optional<Item> take() {
-    std::unique_lock lock{mutex_};
-    changed_.wait(lock, [&] { return closed_ || !items_.empty(); });
-    if (items_.empty()) return std::nullopt;
+  void send() {
+    change([&] { ++sent_; });
+  }
 
-    std::optional<Item> item = std::move(items_.front());
-    items_.pop_front();
-    changed_.notify_all();
-    return item;
+  /// Waits for a slot to read. Null once the relay is closed and drained.
+  const Slot* next() {
+    std::unique_lock lock{mutex_};
+    changed_.wait(lock, [&] { return closed_ || released_ < sent_; });
+    return released_ < sent_ ? &ring_.at(released_ % slots) : nullptr;
+  }
+
+  void release() {
+    change([&] { ++released_; });
   }
 
   void close() {
+    change([&] { closed_ = true; });
+  }
+
+  /// How many slots wait to be read.
+  std::size_t backlog() {
     const std::lock_guard lock{mutex_};
-    closed_ = true;
-    changed_.notify_all();
+    return sent_ - released_;
   }
 
  private:
-  std::size_t capacity_;
+  template <class Change>
+  void change(const Change& make) {
+    const std::lock_guard lock{mutex_};
+    make();
+    changed_.notify_all();
+  }
+
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Item> items_;
+  std::array<Slot, slots> ring_;
+  std::size_t sent_ = 0;
+  std::size_t released_ = 0;
   bool closed_ = false;
 };
 

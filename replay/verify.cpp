@@ -1,4 +1,4 @@
-// One thread reads and hashes while another decodes and derives.
+// One thread reads and hashes while another derives. Whichever is ahead does the decoding.
 #include "replay/verify.hpp"
 
 #include <future>
@@ -11,25 +11,58 @@
 namespace tipstaff::replay {
 namespace {
 
-/// Consecutive records, joined.
+/// Consecutive records.
 struct Parcel {
-  static constexpr std::size_t full = 128 * kibibyte;
+  static constexpr std::size_t full = 32 * kibibyte;
 
   std::string bytes;
-  std::vector<std::size_t> sizes;
+  std::vector<std::size_t> ends;
+  /// Of all the records, or of none.
+  std::vector<Result<Record>> decoded;
+  /// Set when a span ends with the last of them.
+  std::optional<snapshot::Tree> tree;
+
+  [[nodiscard]] std::string_view record(std::size_t at) const {
+    const std::size_t begin = at == 0 ? 0 : ends[at - 1];
+    return std::string_view{bytes}.substr(begin, ends[at] - begin);
+  }
+
+  void clear() {
+    bytes.clear();
+    ends.clear();
+    decoded.clear();
+    tree.reset();
+  }
 };
 
-Findings derive_parcels(Relay<Parcel>& relay) {
+Findings derive_parcels(Relay<Parcel>& relay, const store::Reader& log) {
   Derivation derivation;
-  while (const std::optional<Parcel> parcel = relay.take()) {
-    std::string_view rest = parcel->bytes;
-    for (const std::size_t size : parcel->sizes) {
-      const std::string_view bytes = rest.substr(0, size);
-      derivation.take(bytes, store::decode(bytes));
-      rest.remove_prefix(size);
+  for (; const Parcel* parcel = relay.next(); relay.release()) {
+    for (std::size_t at = 0; at < parcel->ends.size(); ++at) {
+      const std::string_view bytes = parcel->record(at);
+      if (parcel->decoded.empty()) {
+        derivation.take(bytes, store::decode(bytes));
+      } else {
+        derivation.take(bytes, parcel->decoded[at]);
+      }
     }
+    if (parcel->tree) derivation.check_snapshot(log, *parcel->tree);
   }
   return derivation.findings();
+}
+
+/// Gives the next parcel to fill, or null if the other thread has failed.
+Parcel* dispatch(Relay<Parcel>& relay, Parcel& parcel) {
+  if (relay.backlog() >= Relay<Parcel>::slots / 2) {
+    for (std::size_t at = 0; at < parcel.ends.size(); ++at) {
+      parcel.decoded.push_back(store::decode(parcel.record(at)));
+    }
+  }
+  relay.send();
+
+  Parcel* next = relay.vacant();
+  if (next != nullptr) next->clear();
+  return next;
 }
 
 store::Audit audit_into(Relay<Parcel>& relay, const store::Reader& log,
@@ -42,17 +75,20 @@ store::Audit audit_into(Relay<Parcel>& relay, const store::Reader& log,
     if (!fault.damaged()) throw;
   }
 
-  Parcel parcel;
-  const auto gather = [&](const store::Entry& entry, const store::Tally& /*tally*/) {
-    parcel.bytes += entry.bytes;
-    parcel.sizes.push_back(entry.bytes.size());
-    if (parcel.bytes.size() < Parcel::full) return;
+  Parcel* parcel = relay.vacant();
+  const auto gather = [&](const store::Entry& entry, const store::Tally& tally) {
+    if (parcel == nullptr) return;
+    parcel->bytes += entry.bytes;
+    parcel->ends.push_back(parcel->bytes.size());
 
-    relay.put(std::exchange(parcel, {}));
-    if (progress) progress(entry.seq, total);
+    if (entry.seq % store::records_per_span == 0) {
+      parcel->tree = store::tree_of(tally);
+      if (progress) progress(entry.seq, total);
+    }
+    if (parcel->tree || parcel->bytes.size() >= Parcel::full) parcel = dispatch(relay, *parcel);
   };
   store::Audit audit = store::audit(log, {}, std::move(outside), gather);
-  relay.put(std::move(parcel));
+  if (parcel != nullptr) relay.send();
   return audit;
 }
 
@@ -66,7 +102,7 @@ auto closing(Relay<Parcel>& relay, const Work& work) {
 
 /// When the hashes can only give a range, the first record in it that makes no sense is named too.
 std::optional<store::Damage> worst_of(std::optional<store::Damage> hashed, const Findings& found) {
-  if (!hashed) return found.disorder;
+  if (!hashed) return found.disorder ? found.disorder : found.false_snapshot;
   if (hashed->kind != store::Damage::Kind::tampered)
     return found.disorder ? found.disorder : hashed;
   if (hashed->first == hashed->last) return hashed;
@@ -108,6 +144,21 @@ Integrity Verification::integrity() const {
                                                         : Integrity::tampered;
 }
 
+tl::expected<std::vector<store::Anchor>, store::Damage> anchors_for(const merkle::PublicKey& key,
+                                                                    const VerifyOptions& options) {
+  const auto damage = [](std::string message) {
+    return tl::unexpected{store::Damage{.message = std::move(message)}};
+  };
+  if (options.key && *options.key != key) {
+    return damage("the log has another key than the one given: " + to_string(key));
+  }
+  if (!options.checkpoint) return {};
+
+  const auto head = merkle::open_checkpoint(key, *options.checkpoint);
+  if (!head) return damage("the given checkpoint " + head.error());
+  return std::vector<store::Anchor>{{.head = *head, .source = "the given checkpoint"}};
+}
+
 Result<Verification> verify(const std::filesystem::path& folder, const VerifyOptions& options) {
   try {
     return verify(store::Reader::open(folder), options);
@@ -118,28 +169,16 @@ Result<Verification> verify(const std::filesystem::path& folder, const VerifyOpt
 
 Result<Verification> verify(const store::Reader& log, const VerifyOptions& options) {
   Verification result{.key = log.key};
-  if (options.key && *options.key != log.key) {
-    result.damage = {.message =
-                         "the log has another key than the one given: " + to_string(log.key)};
-    return result;
-  }
+  auto outside = anchors_for(log.key, options);
+  if (!outside) return Verification{.key = log.key, .damage = outside.error()};
 
-  std::vector<store::Anchor> outside;
-  if (options.checkpoint) {
-    const auto head = merkle::open_checkpoint(log.key, *options.checkpoint);
-    if (!head) {
-      result.damage = {.message = "the given checkpoint " + head.error()};
-      return result;
-    }
-    outside.push_back({.head = *head, .source = "the given checkpoint"});
-  }
-
-  Relay<Parcel> relay{4};
-  auto findings = std::async(std::launch::async,
-                             [&] { return closing(relay, [&] { return derive_parcels(relay); }); });
+  Relay<Parcel> relay;
+  auto findings = std::async(std::launch::async, [&] {
+    return closing(relay, [&] { return derive_parcels(relay, log); });
+  });
   try {
     store::Audit audit = closing(
-        relay, [&] { return audit_into(relay, log, std::move(outside), options.progress); });
+        relay, [&] { return audit_into(relay, log, std::move(*outside), options.progress); });
     result.head = audit.tally.tree.head();
     result.sealed = audit.sealed;
     result.checkpoints = audit.checkpoints;

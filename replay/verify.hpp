@@ -3,13 +3,13 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "kernel/merkle/checkpoint.hpp"
 #include "replay/derivation.hpp"
+#include "replay/range.hpp"
 
 namespace tipstaff::replay {
 
@@ -17,9 +17,6 @@ namespace tipstaff::replay {
 enum class Integrity : std::uint8_t { intact = 0, tampered = 2, truncated = 3, diverged = 4 };
 
 std::string_view name_of(Integrity integrity);
-
-/// Hears how many records are done, of how many.
-using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
 struct VerifyOptions {
   /// The key that the log must have. Otherwise the one in its folder is believed.
@@ -38,9 +35,15 @@ struct Verification {
   std::uint64_t checkpoints = 0;
   std::optional<store::Damage> damage;
   Findings findings;
+  /// For a bundle: the records that it holds.
+  std::optional<Range> part;
 
   [[nodiscard]] Integrity integrity() const;
 };
+
+/// The trees that the options demand of a log with this key, or how the key already fails them.
+tl::expected<std::vector<store::Anchor>, store::Damage> anchors_for(const merkle::PublicKey& key,
+                                                                    const VerifyOptions& options);
 
 /// Fails only when there is no log to check, or no access to it. Damage is a result.
 Result<Verification> verify(const std::filesystem::path& folder, const VerifyOptions& options = {});

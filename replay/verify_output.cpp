@@ -73,6 +73,11 @@ std::string conclusion(const Verification& verification) {
     return fmt::format("record {} has a result that the rules do not give ({} in all)",
                        found.divergences.first.front().recorded.seq, found.divergences.count);
   }
+  if (const auto& part = verification.part) {
+    return fmt::format("{} of a log of {}, {} derived again",
+                       store::name_records(part->first, part->last), verification.head.size,
+                       found.derived);
+  }
   return fmt::format("{} records verified, {} of them derived again", verification.head.size,
                      found.derived);
 }
@@ -129,7 +134,8 @@ std::string to_json(const Verification& verification) {
       .text("message", conclusion(verification))
       .json("seq", seq_or_null(first))
       .json("lastSeq", seq_or_null(last))
-      .number("records", verification.head.size)
+      .number("records", verification.part ? verification.part->last - verification.part->first + 1
+                                           : verification.head.size)
       .number("sealed", verification.sealed)
       .number("checkpoints", verification.checkpoints)
       .text("root", base64(bytes_of(verification.head.root)))

@@ -6,13 +6,14 @@ generate_values = [
   capnp_dep.get_variable('includedir'),
 ]
 
-# The schemas that make up the log's records, and those of the API.
+# The schemas that make up the log's records, those of the API, and the store's own.
 log_schemas = ['values', 'terms', 'registry', 'approval', 'lease', 'hold', 'exec', 'gate', 'log']
 api_schemas = ['api']
+store_schemas = ['snapshot']
 
 schema_headers = []
 schema_sources = {}
-foreach name : log_schemas + api_schemas
+foreach name : log_schemas + api_schemas + store_schemas
   generated = custom_target(
     name + '-schema',
     input: name + '.capnp',

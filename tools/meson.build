@@ -76,10 +76,22 @@ executable(
 executable(
   'tipstaff-replay',
   'cli/command.cpp',
+  'cli/policy_file.cpp',
   'replay/console.cpp',
+  'replay/copies.cpp',
+  'replay/erase.cpp',
   'replay/main.cpp',
+  'replay/review.cpp',
   'replay/verify.cpp',
   dependencies: [cli11_dep, replay_dep],
+)
+
+executable(
+  'log-steps',
+  'bench/log_steps.cpp',
+  'bench/log_workload.cpp',
+  dependencies: [replay_dep, rocksdb_dep],
+  build_by_default: false,
 )
 
 executable(

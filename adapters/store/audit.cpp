@@ -61,12 +61,12 @@ class Auditor {
   }
 
   void gather_seals() {
-    for (Cursor row = log_.database.from(Table::seals, size() / records_per_seal); row.valid();
+    for (Cursor row = log_.database.from(Table::seals, size() / records_per_span); row.valid();
          row.next()) {
       if (const auto seal = open_seal(log_.key, row.value())) {
         anchors_.push_back({seal->head, seal->locator, "a signed checkpoint"});
       } else {
-        const std::uint64_t from = std::max<std::uint64_t>(row.row() * records_per_seal, 1);
+        const std::uint64_t from = std::max<std::uint64_t>(row.row() * records_per_span, 1);
         note(tampering(0, 0,
                        fmt::format("the checkpoint stored for the records from {} on {}", from,
                                    seal.error())));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cerrno>
+#include <charconv>
 #include <utility>
 
 #include "adapters/os/fd.hpp"
@@ -72,6 +73,28 @@ bool Kept::holds_whole(const Digest& digest) const {
     if (!fault.damaged()) throw;
     return false;
   }
+}
+
+std::optional<Digest> digest_from_hex(std::string_view text) {
+  Digest digest;
+  if (text.size() != 2 * digest.bytes.size()) return std::nullopt;
+
+  for (std::size_t at = 0; at < digest.bytes.size(); ++at) {
+    std::from_chars(text.data() + 2 * at, text.data() + 2 * at + 2, digest.bytes.at(at), 16);
+  }
+  if (hex(digest) != text) return std::nullopt;
+  return digest;
+}
+
+std::vector<Digest> list_kept(const Folder& folder) {
+  std::vector<Digest> digests;
+  if (!exists(folder.kept())) return digests;
+
+  for (const auto& file : std::filesystem::directory_iterator{folder.kept()}) {
+    if (const auto digest = digest_from_hex(file.path().filename().string()))
+      digests.push_back(*digest);
+  }
+  return digests;
 }
 
 bool erase_kept(const Folder& folder, const Digest& digest) {

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "adapters/store/layout.hpp"
 
@@ -35,6 +36,12 @@ class Kept {
   std::mutex mutex_;
   std::set<Digest> unsynced_;
 };
+
+/// The digest that names a kept file. Empty unless `text` is 64 lower-case hexadecimal digits.
+std::optional<Digest> digest_from_hex(std::string_view text);
+
+/// The digests of all that is kept.
+std::vector<Digest> list_kept(const Folder& folder);
 
 /// Whether there was anything to erase. It needs no key, and is safe beside a running daemon.
 bool erase_kept(const Folder& folder, const Digest& digest);

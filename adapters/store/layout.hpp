@@ -1,6 +1,7 @@
 // Where everything is in a log's folder and in its database. See docs/log-format.md.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -22,11 +23,15 @@ struct Folder {
 };
 
 /// The first byte of a key.
-enum class Table : char { nodes = 'n', records = 'r', seals = 'c' };
+enum class Table : char { seals = 'c', index = 'i', nodes = 'n', records = 'r', snapshots = 's' };
 
-/// Each span of this many records keeps its newest seal. Checking a signature costs as much as a
-/// hundred records, and a later root covers everything that an earlier one did.
-constexpr std::uint64_t records_per_seal = 4096;
+inline constexpr std::array all_tables{Table::seals, Table::index, Table::nodes, Table::records,
+                                       Table::snapshots};
+
+/// Each span of this many records has its own index, and keeps its newest seal: checking a
+/// signature costs as much as a hundred records, and a later root covers all that an earlier one
+/// did.
+constexpr std::uint64_t records_per_span = 4096;
 
 /// Smaller subtrees are not stored, but computed from their leaves.
 constexpr unsigned lowest_stored_level = 8;

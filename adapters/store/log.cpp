@@ -8,7 +8,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "adapters/os/files.hpp"
 #include "adapters/store/claim.hpp"
+#include "adapters/store/deriver.hpp"
 #include "adapters/store/disk.hpp"
 #include "adapters/store/encoding.hpp"
 #include "adapters/store/kept.hpp"
@@ -45,6 +47,7 @@ class RocksLog final : public actors::Log {
     // Nobody is left to tell of a failure, and the next recovery seals whatever reached the disk.
     std::ignore = changing([&] {
       seal(tally_);
+      deriver_.reset();
       log_->database.flush();
     });
   }
@@ -53,9 +56,10 @@ class RocksLog final : public actors::Log {
     syncer_.wait_until_idle();
     healthy_ = false;
     return as_result([&] {
-      Position position = inspect();
-      resume(position);
-      return std::move(position.history);
+      if (log_) probe_disk();
+      Recovered recovered = inspect();
+      resume(std::move(recovered.snapshot), recovered.end);
+      return std::move(recovered.end.history);
     });
   }
 
@@ -100,15 +104,23 @@ class RocksLog final : public actors::Log {
     return result;
   }
 
+  /// An outage is retried often, so the log is not read again while the disk plainly refuses.
+  void probe_disk() const {
+    const auto probe = claim_.folder.root / "probe";
+    must(os::write_private_file(probe, std::string(64 * kibibyte, 'x')));
+    remove(probe);
+  }
+
   /// Reads only. Opening a damaged database to write would tidy the evidence away.
-  Position inspect() {
+  Recovered inspect() {
+    deriver_.reset();
     log_.reset();
     try {
       log_ = std::make_unique<Reader>(Reader::open(claim_.folder.root));
       if (log_->key != claim_.sealing_key.public_key) {
         throw Fault{Fault::Kind::damaged, "its public key does not belong to keys/log.key"};
       }
-      return recover_position(*log_);
+      return recover_from(*log_);
     } catch (const Fault& fault) {
       if (!fault.damaged()) throw;
       throw Fault{Fault::Kind::damaged,
@@ -118,13 +130,14 @@ class RocksLog final : public actors::Log {
     }
   }
 
-  void resume(const Position& position) {
+  void resume(Position snapshot, const Position& position) {
     log_->database = Database::open_to_write(claim_.folder.database());
     if (log_->last_seq() != position.tally.size()) {
       throw Fault{Fault::Kind::unavailable, "the log changed while it was being opened"};
     }
     tally_ = position.tally;
     time_ = position.history.time;
+    deriver_ = std::make_unique<Deriver>(*log_, claim_.sealing_key, std::move(snapshot));
 
     // A fresh seal, synced, is also the proof that the disk takes writes.
     sealed_.reset();
@@ -176,15 +189,17 @@ class RocksLog final : public actors::Log {
     log_->database.sync();
 
     const Seal seal = make_seal(claim_.sealing_key, tally);
-    log_->database.put(Table::seals, tally.size() / records_per_seal, stored_form(seal));
+    log_->database.put(Table::seals, tally.size() / records_per_span, stored_form(seal));
     replace_file(claim_.folder.checkpoint(), seal.checkpoint);
     sealed_ = tally.size();
+    deriver_->catch_up(tally.size());
   }
 
   Claim claim_;
   Kept kept_;
   /// Replaced only while the syncer is idle.
   std::unique_ptr<Reader> log_;
+  std::unique_ptr<Deriver> deriver_;
   std::atomic<bool> healthy_ = false;
 
   // The loop's.

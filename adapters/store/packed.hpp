@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -19,16 +20,22 @@ namespace tipstaff::store {
 /// Room on the stack for a whole message of the usual size, so that none needs the heap.
 using Scratch = std::array<capnp::word, 256>;
 
+/// Half a gibibyte. What could not be read back is never written.
+constexpr std::uint64_t most_words = std::uint64_t{1} << 26U;
+
 /// Appends to `out` the message whose root `fill` has written.
 template <class Wire, class Fill>
-void pack(std::string& out, const Fill& fill) {
+void pack(std::string& out, const Fill& fill, std::uint64_t word_limit = most_words) {
   Scratch scratch{};
   capnp::MallocMessageBuilder message{kj::arrayPtr(scratch.data(), scratch.size())};
   fill(message.initRoot<Wire>());
 
+  const std::size_t words = capnp::computeSerializedSizeInWords(message);
+  if (words > word_limit) throw std::length_error("a record is too large for the log");
+
   // Packing turns a word into ten bytes at worst.
   const std::size_t start = out.size();
-  out.resize(start + (capnp::computeSerializedSizeInWords(message) + 1) * 10);
+  out.resize(start + (words + 1) * 10);
   kj::ArrayOutputStream stream{kj::arrayPtr(out.data() + start, out.size() - start).asBytes()};
   capnp::writePackedMessage(stream, message);
   out.resize(start + stream.getArray().size());
@@ -39,9 +46,8 @@ template <class Wire, class Take>
 auto unpack(std::string_view bytes, const Take& take)
     -> Result<std::invoke_result_t<Take, typename Wire::Reader>> {
   // Two packed bytes stand for at most 256 words, so a message that claims more is lying.
-  constexpr std::uint64_t most_words = std::uint64_t{1} << 27U;
   capnp::ReaderOptions options;
-  options.traversalLimitInWords = std::min<std::uint64_t>(bytes.size() * 128, most_words);
+  options.traversalLimitInWords = std::min<std::uint64_t>(bytes.size() * 128, 2 * most_words);
 
   try {
     Scratch scratch;

@@ -27,10 +27,11 @@ Result<void> fold_entry(History& history, const Entry& entry) {
 
 }  // namespace
 
-Position recover_position(const Reader& log) {
-  History history;
+Recovered recover_from(const Reader& log) {
+  Position snapshot = position_before(log, log.last_seq());
+  History history = snapshot.history;
   std::optional<std::string> problem;
-  Audit result = audit(log, {}, {}, [&](const Entry& entry, const Tally& /*tally*/) {
+  Audit result = audit(log, snapshot.tally, {}, [&](const Entry& entry, const Tally& /*tally*/) {
     if (problem) return;
     if (const auto folded = fold_entry(history, entry); !folded) {
       problem = fmt::format("record {} {}", entry.seq, folded.error());
@@ -39,7 +40,7 @@ Position recover_position(const Reader& log) {
 
   if (result.damage) problem = result.damage->message;
   if (problem) throw Fault{Fault::Kind::damaged, *problem};
-  return {std::move(history), std::move(result.tally)};
+  return {std::move(snapshot), {std::move(history), std::move(result.tally)}};
 }
 
 }  // namespace tipstaff::store

@@ -1,1 +1,1 @@
-kernel_sources += files('history.cpp', 'step.cpp', 'world.cpp')
+kernel_sources += files('history.cpp', 'step.cpp', 'subjects.cpp', 'world.cpp')

@@ -176,6 +176,18 @@ std::string headline(const Record& record) {
   return line.take();
 }
 
+std::string headline(const Event& event) {
+  capnp::MallocMessageBuilder message;
+  auto root = message.initRoot<wire::Event>();
+  wire::write(root, event);
+
+  LineWriter line;
+  const Innermost leaf = innermost(root.asReader());
+  line.word(leaf.name);
+  line.fields(leaf.value);
+  return line.take();
+}
+
 std::string line(const Record& record) {
   return fmt::format("{:>6} {} {} {}", record.seq, text::format_instant(record.time),
                      text::printable(to_string(record.stream), longest_word), headline(record));

@@ -16,5 +16,6 @@ std::string line(const Record& record);
 
 /// What happened, in a few words that are safe on a terminal.
 std::string headline(const Record& record);
+std::string headline(const Event& event);
 
 }  // namespace tipstaff::render

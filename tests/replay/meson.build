@@ -2,7 +2,11 @@ test(
   'replay',
   executable(
     'replay-tests',
+    'bundle_test.cpp',
+    'review_test.cpp',
+    'snapshot_test.cpp',
     'verify_test.cpp',
+    'what_if_test.cpp',
     dependencies: [test_dep, boost_json_dep, replay_dep],
     override_options: test_options,
   ),

@@ -25,6 +25,14 @@ clean_only = true
 [[network.rule]]
 host = "deploy.test"
 action = "ask"
+
+[[tool]]
+name = "read_mail"
+legs = ["private"]
+
+[[tool]]
+name = "deploy"
+risk = "high"
 )";
 
 class Stage : public ScratchLog {
@@ -60,14 +68,43 @@ class Stage : public ScratchLog {
         Request{.method = "GET", .secure = true, .host = {host}, .port = 443, .path = path});
   }
 
+  /// As the proxy does it: the body is read only if the gate wants it.
+  Verdict post(const std::string& host, const std::string& body) {
+    Request request{.method = "POST",
+                    .secure = true,
+                    .host = {host},
+                    .port = 443,
+                    .path = "/new",
+                    .body = Body{}};
+    Verdict verdict = judge(request);
+    if (verdict.outcome != Outcome::needs_body) return verdict;
+
+    request.body = Body{BodySeen::whole, body.size(), store::must(log->keep(body))};
+    return std::get<Verdict>(tell(gate::Judge{verdict.attempt, session, request}));
+  }
+
+  Verdict call(const std::string& tool, std::optional<ApprovalId> spend = {}) {
+    wait(std::chrono::seconds{1});
+    const ToolCall action{.name = tool, .digest = sha256(tool)};
+    return std::get<Verdict>(tell(gate::Judge{{fresh_id()}, session, action, std::move(spend)}));
+  }
+
+  /// Allowed traffic, until the log has at least this many records.
+  void pad_to(std::uint64_t records) {
+    while (seq() < records) {
+      finish(get("docs.test"));
+    }
+  }
+
   void finish(const Verdict& verdict) {
     tell(gate::Finish{.attempt = verdict.attempt, .status = 200, .bytes_received = 1024});
   }
 
-  void answer(const Verdict& verdict, bool approve) {
+  void answer(const Verdict& verdict, bool approve, Scope scope = Scope::once) {
     wait(std::chrono::seconds{5});
     driver.submit(approval_stream(agent, verdict.approval.value()),
-                  approval::Input{approval::Decide{.approve = approve, .by = "the terminal"}});
+                  approval::Input{
+                      approval::Decide{.approve = approve, .by = "the terminal", .scope = scope}});
   }
 
   void taint(const std::string& cause = "read .env") { tell(gate::Raise{session, cause}); }

@@ -2,7 +2,7 @@
 
 #include <boost/json/parse.hpp>
 
-#include "replay/inputs.hpp"
+#include "kernel/machine/leaves.hpp"
 #include "tests/replay/stage.hpp"
 #include "tests/support/catch.hpp"
 
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Audited, "An altered record is named even when the hashes were 
 }
 
 TEST_CASE_METHOD(Audited, "Several forged records are narrowed to the span of one checkpoint") {
-  while (seq() < store::records_per_seal - 1) {
+  while (seq() < store::records_per_span - 1) {
     tell(gate::Tick{});
   }
   sync();

@@ -6,7 +6,9 @@
 
 #include "adapters/store/audit.hpp"
 #include "adapters/store/kept.hpp"
+#include "adapters/store/packed.hpp"
 #include "kernel/merkle/proof.hpp"
+#include "schemas/log.capnp.h"
 #include "tests/store/scratch_log.hpp"
 #include "tests/support/catch.hpp"
 
@@ -79,6 +81,13 @@ TEST_CASE("A record of several megabytes comes back whole") {
 
   scratch.open();
   CHECK((must(scratch.log->read(1, 1)).at(0) == large));
+}
+
+TEST_CASE("A message past the size that can be read back is not encoded") {
+  const auto fill = [](wire::Record::Builder root) { root.initStream().initId(1000); };
+  std::string bytes;
+  CHECK_THROWS_WITH(pack<wire::Record>(bytes, fill, 100), contains("too large"));
+  CHECK_NOTHROW(pack<wire::Record>(bytes, fill, 200));
 }
 
 TEST_CASE("Only a sync seals, and what was appended survives the death of the process") {

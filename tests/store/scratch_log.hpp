@@ -140,7 +140,7 @@ class Forger {
     }
     const store::Tally tally = rebuild_tree();
     const store::Seal seal = store::make_seal(key(), tally);
-    database.put(store::Table::seals, tally.size() / store::records_per_seal, stored_form(seal));
+    database.put(store::Table::seals, tally.size() / store::records_per_span, stored_form(seal));
     store::must(os::write_private_file(scratch_.folder.checkpoint(), seal.checkpoint));
   }
 

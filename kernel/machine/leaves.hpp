@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <variant>
 
-namespace tipstaff::replay {
+namespace tipstaff {
 
 template <class Value>
 inline constexpr bool is_variant = false;
@@ -52,4 +52,4 @@ bool is(const Nest& nest) {
   return as<Leaf>(nest) != nullptr;
 }
 
-}  // namespace tipstaff::replay
+}  // namespace tipstaff

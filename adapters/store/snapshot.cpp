@@ -1,0 +1,121 @@
+#include "adapters/store/snapshot.hpp"
+
+#include <utility>
+
+#include "adapters/store/packed.hpp"
+#include "kernel/base/overloaded.hpp"
+#include "kernel/base/sha256.hpp"
+#include "schemas/snapshot.codec.hpp"
+
+namespace tipstaff::store {
+namespace {
+
+std::string snapshot_statement(std::string_view bytes) {
+  return std::string{"tipstaff snapshot"} + '\0' + std::string{bytes_of(sha256(bytes))};
+}
+
+std::vector<snapshot::Actor> actors_of(const World& world) {
+  // Naming every member makes this fail to compile when the world gains a machine.
+  const auto& [registry, gates, approvals, leases, holds, execs] = world;
+
+  std::vector<snapshot::Actor> actors{{registry_stream(), registry}};
+  const auto add = [&](const auto& states) {
+    for (const auto& [stream, state] : states) {
+      actors.push_back({stream, state});
+    }
+  };
+  add(gates);
+  add(approvals);
+  add(leases);
+  add(holds);
+  add(execs);
+  return actors;
+}
+
+void restore_actor(World& world, snapshot::Actor actor) {
+  const Stream& stream = actor.stream;
+  std::visit(Overloaded{
+                 [&](registry::State& state) { world.registry = std::move(state); },
+                 [&](gate::State& state) { world.gates[stream] = gate::restore(std::move(state)); },
+                 [&](approval::State& state) { world.approvals[stream] = std::move(state); },
+                 [&](lease::State& state) { world.leases[stream] = state; },
+                 [&](hold::State& state) { world.holds[stream] = std::move(state); },
+                 [&](exec::State& state) { world.execs[stream] = std::move(state); },
+             },
+             actor.state);
+}
+
+std::optional<Position> position_of(snapshot::Snapshot snapshot) {
+  auto tree = merkle::Frontier::restore(snapshot.seq, std::move(snapshot.tree.peaks));
+  if (!tree) return std::nullopt;
+
+  Position position{
+      .history = {.seq = snapshot.seq, .time = snapshot.time},
+      .tally = {std::move(*tree), {snapshot.tree.plain_sum, snapshot.tree.weighted_sum}},
+  };
+  for (snapshot::Actor& actor : snapshot.actors) {
+    restore_actor(position.history.world, std::move(actor));
+  }
+  for (auto& [cause, message] : snapshot.undelivered) {
+    position.history.undelivered[{cause.seq, cause.slot}] = std::move(message);
+  }
+  return position;
+}
+
+}  // namespace
+
+snapshot::Tree tree_of(const Tally& tally) {
+  return {tally.tree.peaks(), tally.locator.plain, tally.locator.weighted};
+}
+
+snapshot::Snapshot snapshot_of(const History& history, snapshot::Tree tree) {
+  snapshot::Snapshot snapshot{.seq = history.seq,
+                              .time = history.time,
+                              .rules = rules_version,
+                              .tree = std::move(tree),
+                              .actors = actors_of(history.world)};
+  for (const auto& [from, message] : history.undelivered) {
+    snapshot.undelivered.push_back({{from.first, from.second}, message});
+  }
+  return snapshot;
+}
+
+std::string stored_form(const SealingKey& key, const snapshot::Snapshot& snapshot) {
+  std::string bytes;
+  pack<wire::snapshot::Snapshot>(bytes, [&](auto root) { wire::write(root, snapshot); });
+  return key.signer.sign(snapshot_statement(bytes)) + bytes;
+}
+
+Result<std::optional<snapshot::Snapshot>> open_snapshot(const merkle::PublicKey& key,
+                                                        std::string_view stored) {
+  const std::string_view signature = stored.substr(0, crypto::ed25519_signature_size);
+  const std::string_view bytes = stored.substr(signature.size());
+  if (!crypto::signed_by(key.bytes, snapshot_statement(bytes), signature)) {
+    return failure("has a signature that does not match it");
+  }
+
+  auto snapshot =
+      unpack<wire::snapshot::Snapshot>(bytes, [](auto root) { return wire::read(root); });
+  if (!snapshot || snapshot->rules != rules_version) return std::nullopt;
+  return std::move(*snapshot);
+}
+
+Position position_before(const Reader& log, std::uint64_t seq) {
+  for (Cursor row = log.database.up_to(Table::snapshots, seq); row.valid(); row.previous()) {
+    auto snapshot = open_snapshot(log.key, row.value()).value_or(std::nullopt);
+    if (!snapshot || snapshot->seq != row.row()) continue;
+    if (auto position = position_of(std::move(*snapshot))) return std::move(*position);
+  }
+  return {};
+}
+
+History history_at(const Reader& log, std::uint64_t seq) {
+  History history = position_before(log, seq).history;
+  log.each(history.seq + 1, seq, [&](const Record& record) {
+    absorb(history, record);
+    return true;
+  });
+  return history;
+}
+
+}  // namespace tipstaff::store

@@ -1,0 +1,36 @@
+// Signed snapshots, by which the state at any record costs as much in a long log as in a short one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "adapters/store/reader.hpp"
+#include "adapters/store/seal.hpp"
+#include "kernel/machine/history.hpp"
+#include "schemas/snapshot.values.hpp"
+
+namespace tipstaff::store {
+
+/// A log up to some record: the state that it makes, and its tree.
+struct Position {
+  History history;
+  Tally tally;
+};
+
+snapshot::Tree tree_of(const Tally& tally);
+snapshot::Snapshot snapshot_of(const History& history, snapshot::Tree tree);
+
+std::string stored_form(const SealingKey& key, const snapshot::Snapshot& snapshot);
+
+/// Fails unless the key signed it. Empty when it was made under other rules or a newer schema.
+Result<std::optional<snapshot::Snapshot>> open_snapshot(const merkle::PublicKey& key,
+                                                        std::string_view stored);
+
+/// From the newest usable snapshot up to `seq`. The start of the log when there is none.
+Position position_before(const Reader& log, std::uint64_t seq);
+
+/// The state after record `seq`, or after the last one if the log is shorter.
+History history_at(const Reader& log, std::uint64_t seq);
+
+}  // namespace tipstaff::store
