@@ -24,7 +24,7 @@ enum class Say : std::uint8_t {
   listener,   ///< Carries one listening socket.
   ready,      ///< Carries a pidfd of the sandbox's first process, and its mount namespace.
   terminal,   ///< Carries the master side of a new terminal, and its other side.
-  stopped,    ///< The command was suspended.
+  stopped,    ///< The command was suspended, and every other process with it.
   exited,     ///< Every other process is gone. The value is the command's wait status.
   timed_out,  ///< Every other process is gone.
 
@@ -37,6 +37,7 @@ enum class Say : std::uint8_t {
   /// folder, the number of arguments, the arguments and the environment. The value is the time
   /// limit in milliseconds, or zero.
   start,
+  resume,
   signal_command,
   signal_job,  ///< For the command's process group, as a terminal would send it.
 };

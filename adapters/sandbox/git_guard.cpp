@@ -23,6 +23,23 @@ bool looks_bare(const Path& folder) {
          (git::is_taken(folder / "objects") || git::is_taken(folder / "commondir"));
 }
 
+/// The workspace, and the folders directly in it.
+std::vector<Path> top_folders(const Path& workspace) {
+  std::vector<Path> folders{workspace};
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator{workspace, error}) {
+    if (entry.is_directory(error)) folders.push_back(entry.path());
+  }
+  return folders;
+}
+
+std::optional<Path> enclosing_work_tree(Path folder) {
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (git::is_taken(folder / ".git")) return folder;
+  }
+  return std::nullopt;
+}
+
 bool may_name_files(const Path& config) {
   std::string text = git::content_of(config);
   std::ranges::transform(text, text.begin(), [](unsigned char letter) {
@@ -76,13 +93,16 @@ GitGuard::GitGuard(Spec& spec)
   const auto settings =
       has_user_config(host_) ? git::settings_in(workspace_, host_) : std::vector<git::Setting>{};
   spec.files[Path{provided_folder} / "gitconfig"] = identity_config(settings);
-  if (git::is_taken(workspace_ / ".git")) guard_settings(workspace_, settings);
 
-  guard_work_tree(workspace_);
-  for (const Path& entry : git::entries_of(workspace_)) {
-    guard_work_tree(entry);
+  // A repository around the workspace may keep its hooks in it.
+  if (const auto top = enclosing_work_tree(workspace_)) {
+    guard_settings(*top, settings);
+    if (*top != workspace_) guard_settings(*top, git::settings_in(*top, host_));
   }
-  if (looks_bare(workspace_)) guard_repository(workspace_);
+  for (const Path& folder : top_folders(workspace_)) {
+    guard_work_tree(folder);
+    if (looks_bare(folder)) guard_repository(folder);
+  }
   spec.frozen.insert(spec.frozen.end(), frozen_.begin(), frozen_.end());
 }
 
@@ -99,12 +119,12 @@ std::vector<std::string> GitGuard::sweep() const {
     sweep.set_aside(path);
   }
 
-  sweep.visit_work_tree(workspace_);
-  for (const Path& entry : git::entries_of(workspace_)) {
-    sweep.visit_work_tree(entry);
+  for (const Path& folder : top_folders(workspace_)) {
+    sweep.visit_work_tree(folder);
+    // With `.git` damaged or absent, git takes a folder itself for a repository if it can.
+    const Path real = locate(folder).real;
+    if (writable(real) && looks_bare(real)) sweep.visit_repository(real);
   }
-  // With `.git` damaged or absent, git takes the workspace itself for a repository if it can.
-  if (looks_bare(workspace_)) sweep.visit_repository(workspace_);
   return sweep.deeds();
 }
 

@@ -23,7 +23,8 @@ class GitGuard {
   /// Cheap, and to be called often. It fails when a watched name is taken: the command must end.
   [[nodiscard]] Result<void> patrol() const;
 
-  /// Once the sandbox is gone, renames what was planted. A sentence for each thing that it did.
+  /// Once the sandbox is gone or stopped, renames what was planted. A sentence for each thing that
+  /// it did.
   [[nodiscard]] std::vector<std::string> sweep() const;
 
  private:

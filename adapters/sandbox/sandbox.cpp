@@ -111,6 +111,10 @@ void Sandbox::signal_job(int number) {
   send_message(channel_.get(), Say::signal_job, number);
 }
 
+void Sandbox::resume() {
+  send_message(channel_.get(), Say::resume);
+}
+
 std::optional<Exit> Sandbox::next_change() {
   const auto message = receive_message(channel_.get());
   if (message && message->say == Say::stopped) return std::nullopt;

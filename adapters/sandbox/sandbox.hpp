@@ -74,10 +74,14 @@ class Sandbox {
   /// Signals the command's whole process group, as a terminal would.
   void signal_job(int number);
 
+  /// Lets every process go on after the command was suspended.
+  void resume();
+
   /// Readable when `next_change` would not wait.
   [[nodiscard]] int descriptor() const { return channel_.get(); }
 
-  /// How the command ended, once nothing of it is left. Empty when it was only suspended.
+  /// How the command ended, once nothing of it is left. Empty when it was only suspended,
+  /// which stops every process in the sandbox.
   std::optional<Exit> next_change();
 
   /// Kills every process in the sandbox, and returns when they are gone.

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import termios
+from pathlib import Path
 
 import pytest
 from harness import rule, wait_for
@@ -113,6 +114,27 @@ def test_a_python_repl_is_interrupted_suspended_and_resumed(shell):
     shell.type(CTRL_D)
     shell.expect("outer> ")
     shell.enter("echo status $?", "status 0")
+
+
+def test_a_command_cannot_suspend_its_launcher_by_itself(shell):
+    shell.enter("tipstaff run -- sh -c 'kill -STOP $$; exit 5'; echo status $?", "status 5")
+
+
+def test_a_suspended_sandbox_stands_still_and_is_swept_first(tipstaff, shell):
+    plant = "git init -q; touch .git/hooks/pre-commit; echo $((6*7))"
+    shell.enter(f"tipstaff run -- sh -c 'setsid sleep 99 & {plant}; wait'", "42")
+
+    shell.type(CTRL_Z)
+    shell.expect(r"hooks.untrusted[\s\S]*Stopped")
+
+    def states(pid):
+        tasks = Path(f"/proc/{pid}/task").glob("*/children")
+        for child in " ".join(task.read_text() for task in tasks).split():
+            yield " ".join(Path(f"/proc/{child}/stat").read_text().split()[1:3])
+            yield from states(child)
+
+    wait_for(lambda: "(sleep) T" in states(shell.process.pid), "the detached child to stop")
+    shell.enter("kill -9 %1; echo $((5*5))", "25")
 
 
 def test_sigterm_gives_the_true_status_and_the_terminal_back(terminal):

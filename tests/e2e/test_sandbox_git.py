@@ -177,6 +177,20 @@ def test_those_plants_do_work_without_a_sandbox(repository, plant):
         assert_host_git_is_safe(repository)
 
 
+def test_a_bare_repository_one_folder_down_is_disarmed(repository):
+    repository.run("sh", "-ec", "mkdir src; cd src; git init -q .\n" + PLANTS["bare workspace"])
+
+    assert_host_git_is_safe(repository, repository.workspace / "src")
+
+
+def test_hooks_of_a_repository_around_the_workspace_cannot_be_changed(repository):
+    host(repository, "mkdir -p web/hooks; git config core.hooksPath web/hooks")
+
+    ran = repository.run("touch", "hooks/pre-commit", cwd=repository.workspace / "web", status=1)
+
+    assert "Read-only" in ran.stderr
+
+
 def test_a_git_file_does_not_open_another_repository(repository, linked):
     other = repository.write(repository.root / "other/.git", "").parent
 

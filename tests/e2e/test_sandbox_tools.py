@@ -41,6 +41,13 @@ def test_each_agent_keeps_a_home_of_its_own(tipstaff):
     tipstaff.run("sh", "-c", "cat ~/login", flags=["--agent", "two"], status=1)
 
 
+def test_a_run_that_starts_clean_does_not_get_the_home_of_a_tainted_one(tipstaff):
+    clean = tipstaff.policy(extra="[sandbox]\nprivate = []\n")
+    tipstaff.run("sh", "-c", "echo private > ~/copy")
+
+    tipstaff.run("sh", "-c", "cat ~/copy", policy=clean, status=1)
+
+
 def test_links_and_modes_left_in_the_home_neither_break_nor_steer_the_next_run(tipstaff):
     program(tipstaff, "kit/bin/tool", "echo works")
     victim = tipstaff.write(tipstaff.root / "victim/file", "").parent

@@ -24,8 +24,7 @@ Result<Exit> run_in_sandbox(const RunPlan& plan, const sandbox::GitGuard& git,
   auto sandbox = sandbox::open_bubblewrap(plan.spec);
   if (!sandbox) return failure(sandbox.error());
 
-  Foreground command{*sandbox,
-                     [&] { return git.patrol().and_then([&] { return sandbox->mend(); }); }};
+  Foreground command{*sandbox, git};
   const sandbox::Publisher publisher{std::move(*published), *sandbox};
   const auto started = attachment.begin(sandbox->listeners()).and_then([&] {
     return command.start(plan.invocation);
@@ -35,11 +34,6 @@ Result<Exit> run_in_sandbox(const RunPlan& plan, const sandbox::GitGuard& git,
   const auto followed = attachment.follow(command);
   Exit exit = command.finish();
   if (!followed) exit.detail = "the command was killed: " + followed.error();
-
-  // While signals are still held, so that an impatient Ctrl-C does not cut it short.
-  for (const std::string& deed : git.sweep()) {
-    tell(fmt::format("tipstaff: {}\n", deed));
-  }
   return exit;
 }
 

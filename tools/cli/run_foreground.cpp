@@ -4,6 +4,8 @@
 #include <sys/signalfd.h>
 #include <sys/timerfd.h>
 
+#include "tools/cli/run_notices.hpp"
+
 namespace tipstaff::cli {
 namespace {
 
@@ -21,15 +23,17 @@ sigset_t signal_set(std::initializer_list<int> numbers) {
   return set;
 }
 
-Exit killed(std::string why) {
-  return {.ending = Ending::signalled, .status = 128 + SIGKILL, .detail = std::move(why)};
+Exit killed(const std::string& why) {
+  return {.ending = Ending::signalled,
+          .status = 128 + SIGKILL,
+          .detail = "the command was killed: " + why};
 }
 
 }  // namespace
 
-Foreground::Foreground(sandbox::Sandbox& sandbox, std::function<Result<void>()> patrol)
+Foreground::Foreground(sandbox::Sandbox& sandbox, const sandbox::GitGuard& git)
     : sandbox_{sandbox},
-      patrol_{std::move(patrol)},
+      git_{git},
       overdue_{::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC)},
       cancelled_{::eventfd(0, EFD_CLOEXEC)},
       ended_{::eventfd(0, EFD_CLOEXEC)} {
@@ -71,6 +75,7 @@ Result<void> Foreground::start(sandbox::Invocation invocation) {
       Exit exit = attend();
       sandbox_.destroy();
       terminal_.reset();
+      sweep();
       ::eventfd_write(ended_.get(), 1);
       return exit;
     });
@@ -107,13 +112,11 @@ Exit Foreground::attend() {
 
     if (change.revents != 0) {
       if (auto exit = sandbox_.next_change()) return *exit;
-      suspend();
-    } else if (overdue.revents != 0) {
-      return sandbox::timed_out();
-    } else if (const auto safe = patrol_if_due(); !safe) {
-      return killed("the command was killed: " + safe.error());
+      if (const auto safe = suspend(); !safe) return killed(safe.error());
     }
-    if (cancelled.revents != 0) return killed("");
+    if (overdue.revents != 0) return sandbox::timed_out();
+    if (const auto safe = patrol_if_due(); !safe) return killed(safe.error());
+    if (cancelled.revents != 0) return killed("it was cancelled");
   }
 }
 
@@ -123,7 +126,7 @@ Result<void> Foreground::patrol_if_due() {
   next_patrol_ = now + patrol_interval;
 
   if (terminal_ && terminal_->awaits_foreground()) terminal_->claim();
-  return patrol_();
+  return git_.patrol().and_then([this] { return sandbox_.mend(); });
 }
 
 void Foreground::pass_signal() {
@@ -142,19 +145,28 @@ void Foreground::pass_signal() {
 }
 
 /// Stops as the command did, so that the user's shell gets the terminal back, until it says `fg`.
-void Foreground::suspend() {
-  if (!std::exchange(suspend_asked_, false) && !terminal_) return;
+/// A command cannot bring that about by itself, and call off the patrol.
+Result<void> Foreground::suspend() {
+  const bool typed = terminal_ && terminal_->suspend_typed();
+  if (std::exchange(suspend_asked_, false) || typed) {
+    if (auto safe = git_.patrol(); !safe) return safe;
+    if (terminal_) terminal_->release();
+    sweep();
 
-  // Only the user's own Ctrl-Z stops the rest of this process's job, such as a calling script.
-  const bool whole_job = terminal_ && terminal_->suspend_typed();
-  if (terminal_) terminal_->release();
-  ::kill(whole_job ? 0 : ::getpid(), SIGTSTP);
-  const sigset_t stop = signal_set({SIGTSTP});
-  ::pthread_sigmask(SIG_UNBLOCK, &stop, nullptr);
-  ::pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+    // Ctrl-Z also stops the rest of this process's job, such as a calling script.
+    ::kill(typed ? 0 : ::getpid(), SIGTSTP);
+    const sigset_t stop = signal_set({SIGTSTP});
+    ::pthread_sigmask(SIG_UNBLOCK, &stop, nullptr);
+    ::pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+    if (terminal_) terminal_->claim();
+  }
+  return sandbox_.mend().map([this] { sandbox_.resume(); });
+}
 
-  if (terminal_) terminal_->claim();
-  sandbox_.signal_job(SIGCONT);
+void Foreground::sweep() const {
+  for (const std::string& deed : git_.sweep()) {
+    tell("tipstaff: " + deed + "\n");
+  }
 }
 
 }  // namespace tipstaff::cli

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <csignal>
-#include <functional>
 #include <future>
 #include <optional>
 
+#include "adapters/sandbox/git_guard.hpp"
 #include "adapters/sandbox/sandbox.hpp"
 #include "tools/cli/run_streams.hpp"
 #include "tools/cli/run_terminal.hpp"
@@ -17,8 +17,9 @@ namespace tipstaff::cli {
 /// daemon.
 class Foreground {
  public:
-  /// The sandbox must outlive it. `patrol` is called often, and its failure ends the command.
-  Foreground(sandbox::Sandbox& sandbox, std::function<Result<void>()> patrol);
+  /// Both must outlive it. The guard patrols while the command runs, and sweeps whenever the user
+  /// is about to get the terminal back.
+  Foreground(sandbox::Sandbox& sandbox, const sandbox::GitGuard& git);
   Foreground(const Foreground&) = delete;
   Foreground& operator=(const Foreground&) = delete;
   ~Foreground();
@@ -37,10 +38,11 @@ class Foreground {
   Exit attend();
   Result<void> patrol_if_due();
   void pass_signal();
-  void suspend();
+  Result<void> suspend();
+  void sweep() const;
 
   sandbox::Sandbox& sandbox_;
-  std::function<Result<void>()> patrol_;
+  const sandbox::GitGuard& git_;
   std::chrono::steady_clock::time_point next_patrol_;
   FileInput input_;
   std::optional<TerminalRelay> terminal_;

@@ -58,6 +58,13 @@ std::set<std::uint16_t> gate_ports(const policy::Policy& policy,
   return ports;
 }
 
+/// What a tainted run leaves in its home must not reach one that starts clean.
+Path home_of(const RunRequest& request, const api::Launched& launched,
+             const policy::Policy& policy) {
+  const bool clean = policy.sandbox.private_paths.empty();
+  return request.home.agent_home(launched.agent.text) / (clean ? "clean" : "tainted");
+}
+
 /// The policy's own authorities are for tunnels that the gate does not inspect.
 std::string authorities_of(const api::Launched& launched) {
   std::string pem = launched.authority;
@@ -101,7 +108,7 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
                .write = *write,
                .frozen = {launched.protected_paths.begin(), launched.protected_paths.end()},
                .own = request.home.root,
-               .home = request.home.agent_home(launched.agent.text),
+               .home = home_of(request, launched, policy),
                .authority = authorities_of(launched),
                .ports = gate_ports(policy, request.publish),
                .host = host},

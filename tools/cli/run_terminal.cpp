@@ -81,7 +81,7 @@ void TerminalRelay::release() {
   }
   if (to_restore_ && in_foreground()) ::tcsetattr(STDIN_FILENO, TCSANOW, &*to_restore_);
   to_restore_.reset();
-  reading_ = false;
+  reading_ = suspend_typed_ = false;
 }
 
 std::array<pollfd, 2> TerminalRelay::interests() const {

@@ -107,6 +107,7 @@ class Supervisor {
     if (order->say == Say::open_terminal) open_terminal();
     if (order->say == Say::signal_command && command_ != 0) ::kill(command_, number);
     if (order->say == Say::signal_job && command_ != 0) ::kill(-command_, number);
+    if (order->say == Say::resume) ::kill(-1, SIGCONT);
     if (order->say == Say::start && command_ == 0) {
       command_ = start_command(*order, terminal_);
       set_timer(std::chrono::milliseconds{order->value});
@@ -132,6 +133,8 @@ class Supervisor {
     while ((child = ::waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
       if (child != command_ || expired_) continue;
       if (!WIFSTOPPED(status)) finish(Say::exited, status);
+      // A suspended launcher watches nothing, so nothing may run.
+      ::kill(-1, SIGSTOP);
       send_message(channel_descriptor, Say::stopped);
     }
     if (child < 0 && expired_) finish(Say::timed_out, 0);
