@@ -23,11 +23,10 @@ class RunningProxy final : public Proxy {
     const auto station = stations_->emplace(stations_->end(), services_, agent, session);
 
     // The proxy owns the station, so that a subscription may outlive them both.
-    const actors::Subscription subscription{&*station,
-                                            [stations = std::weak_ptr{stations_}, station](void*) {
-                                              if (const auto all = stations.lock())
-                                                all->erase(station);
-                                            }};
+    actors::Subscription subscription{&*station,
+                                      [stations = std::weak_ptr{stations_}, station](void*) {
+                                        if (const auto all = stations.lock()) all->erase(station);
+                                      }};
 
     for (os::Fd& listener : owned) {
       if (auto served = station->serve(std::move(listener)); !served)

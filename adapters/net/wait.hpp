@@ -72,7 +72,8 @@ class Pending {
     return [slot = slot_](Value value) {
       if (slot->value) return;
 
-      const auto kept = slot;  // The task may drop whatever owns this callback.
+      // The task may drop whatever owns this callback.
+      const auto kept = slot;  // NOLINT(performance-unnecessary-copy-initialization)
       kept->value = std::move(value);
       kept->filled.raise();
     };

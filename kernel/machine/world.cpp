@@ -34,7 +34,7 @@ decltype(auto) with_machine(AnyWorld& world, Machine machine, const Use& use) {
 }
 
 const registry::State& state_in(const registry::State& only, const Stream& /*stream*/) {
-  return only;
+  return only;  // NOLINT(bugprone-return-const-ref-from-parameter): it is part of the world.
 }
 
 template <class State>

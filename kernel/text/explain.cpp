@@ -29,7 +29,7 @@ std::string taint_clause(const std::optional<Taint>& taint) {
 /// The sentence for one reason, about the rule that gave it.
 std::string sentence_for(Reason reason, const Verdict& verdict) {
   const std::string place = place_of(verdict.rule);
-  const std::string detail = printable(verdict.detail);
+  std::string detail = printable(verdict.detail);
   switch (reason) {
     case Reason::unavailable:
       return "Tipstaff could not decide: " + detail;

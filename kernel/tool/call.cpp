@@ -38,7 +38,7 @@ bool is_tool_name(std::string_view name) {
 /// What a user must repeat. It binds the whole call: where the arguments hold anything but names
 /// that can be typed, the real target could be there, so the digest is added.
 std::string target_of(std::string_view arguments, const Digest& digest) {
-  const std::string by_digest = "call " + hex(digest).substr(0, 20);
+  std::string by_digest = "call " + hex(digest).substr(0, 20);
   boost::json::error_code error;
   const boost::json::value value =
       arguments.size() > longest_searched ? nullptr : boost::json::parse(arguments, error);

@@ -91,7 +91,8 @@ TEST_CASE("the scenarios play as written, and between them check every input and
     for (const std::string& kind : check_file(entry.path()))
       unchecked.erase(kind);
   }
-  CHECK(unchecked == std::set<std::string>{});
+  CAPTURE(unchecked);
+  CHECK(unchecked.empty());
 }
 
 }  // namespace tipstaff::test

@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CLANG_TIDY = "clang-tidy-19"
+PRELUDE = ROOT / "tools" / "setup" / "tidy_prelude.hpp"
 OUTPUT_OPTIONS = {"-o", "-c", "-MQ", "-MF"}
 
 
@@ -59,7 +60,8 @@ def passes(unit: Unit, checks: bytes, cache: Path) -> bool:
 
     started = time.monotonic()
     options = ["--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
-    command = [CLANG_TIDY, *options, unit.file, "--", *unit.flags, "-Wno-unknown-warning-option"]
+    flags = [*unit.flags, "-Wno-unknown-warning-option", "-include", str(PRELUDE)]
+    command = [CLANG_TIDY, *options, unit.file, "--", *flags]
     result = subprocess.run(command, cwd=unit.folder, capture_output=True, errors="replace")
 
     print(f"clang-tidy {unit.file}: {time.monotonic() - started:.0f} s", flush=True)
@@ -77,7 +79,7 @@ def main(build: Path, cache: Path) -> int:
     units = [read_unit(entry) for entry in entries if not entry["output"].startswith("schemas/")]
 
     version = subprocess.run([CLANG_TIDY, "--version"], capture_output=True, check=True).stdout
-    checks = version + (ROOT / ".clang-tidy").read_bytes()
+    checks = version + (ROOT / ".clang-tidy").read_bytes() + PRELUDE.read_bytes()
     cache.mkdir(parents=True, exist_ok=True)
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
