@@ -18,6 +18,7 @@
 using Cxx = import "/capnp/c++.capnp";
 using V = import "values.capnp";
 using T = import "terms.capnp";
+using Gate = import "gate.capnp";
 using Log = import "log.capnp";
 $Cxx.namespace("tipstaff::wire::api");
 
@@ -29,10 +30,18 @@ interface Door {
     auditor :Auditor,
     agent :Agent,
     session :Session,
-    exec :Exec
+    exec :Exec,
+    channel :Channel
   );
   # Sets the one capability that `identity.role` names. An exec's token also re-attaches the caller
   # to that exec. A connection that has not logged in within 30 seconds is closed.
+  #
+  # Inside a sandbox there is a door at 127.0.0.1:3129. It takes the empty token and no other, and
+  # gives that sandbox's own session.
+
+  unlock @1 (passphrase :Text) -> (refusal :T.Refusal, person :Person);
+  # How a person logs in while a passphrase is set. After five wrong ones, each further try is
+  # refused as `overLimit` until a pause has passed.
 }
 
 enum Role {
@@ -41,6 +50,7 @@ enum Role {
   exec @2;
   auditor @3;
   person @4;
+  channel @5;
 }
 
 struct Identity {
@@ -52,12 +62,30 @@ struct Identity {
 # agent's data.
 
 interface Agent {
-  openSession @0 () -> (refusal :T.Refusal, session :Session, opened :OpenedSession);
+  openSession @0 (opening :Opening)
+      -> (refusal :T.Refusal, session :Session, opened :OpenedSession);
   # A session under the agent's default policy. It starts tainted if the agent is. Each call opens
   # another.
 
   launch @1 (launch :Launch) -> (refusal :T.Refusal, exec :Exec, launched :Launched);
-  # As `Person.launch`, for this agent and under its default policy.
+  # As `Person.launch`, for this agent and under its default policy. The command is judged as a
+  # call of the tool "exec".
+
+  resumes @2 (heartbeat :Int64) -> (refusal :T.Refusal, resumes :List(Resume));
+  # What has become of this agent's parked questions: the oldest, up to a bound. Each is given again
+  # at every call, across restarts, until it is acknowledged. While there is none the call waits for
+  # `heartbeat` milliseconds, a minute at most.
+
+  acknowledge @3 (approval :Text) -> (refusal :T.Refusal);
+  # It can be repeated. Opening a session with `resumes` acknowledges too, and only once.
+}
+
+struct Opening {
+  unattended @0 :Bool;  # Nobody is watching, so its questions park at once.
+
+  resumes @1 :Text $V.as("ApprovalId") $V.optional;
+  # Continues the task of this approved parked question, with its taint and budget. Of several
+  # tries one succeeds, so a task resumes once however many harnesses hear of it.
 }
 
 struct OpenedSession {
@@ -65,8 +93,16 @@ struct OpenedSession {
   token @1 :Text;  # Gives this one session again, until it closes.
 }
 
+struct Resume {
+  approval @0 :Text $V.as("ApprovalId");
+  outcome @1 :Gate.Resumption;
+  question @2 :T.Question;
+  arguments @3 :Text $V.optional;  # Of a tool call that is to be resumed, unless they are erased.
+  explanation @4 :Text;  # For the user. It begins "not done" unless the outcome is `resume`.
+}
+
 interface Session {
-  # One conversation or task. The daemon renews it, and its taint lease, while anybody holds it.
+  # One conversation. The daemon renews it, and its taint lease, while anybody holds it.
 
   describe @0 () -> (refusal :T.Refusal, state :SessionState);
 
@@ -75,7 +111,49 @@ interface Session {
   # session ...", as in "read the user's mail". It can be repeated and cannot be undone.
 
   close @2 () -> (refusal :T.Refusal);
-  # Ends the session and revokes its token.
+  # Ends the session, with its delegates and sandboxes, and revokes its token.
+
+  ask @3 (call :Call) -> (refusal :T.Refusal, ruling :Ruling);
+  # Comes before each tool call. Run the tool only on `allow`. On `ask`, `wait` for the verdict's
+  # approval and then `spend` it. Asking again joins the question that is open for this exact call,
+  # spends it if it is approved, and opens a new one if it was denied.
+
+  check @4 (approval :Text) -> (refusal :T.Refusal, progress :Progress);
+  # An approval is its agent's, so any of that agent's sessions can check it. One that ended long
+  # ago is unknown.
+
+  wait @5 (approval :Text, heartbeat :Int64) -> (refusal :T.Refusal, progress :Progress);
+  # As `check`, but returns `pending` only after `heartbeat` milliseconds, so that the caller can
+  # show that it is alive and call again. Zero means 15 seconds, and a minute is the most.
+
+  spend @6 (approval :Text, call :Call) -> (refusal :T.Refusal, ruling :Ruling);
+  # Judges the call again, and never asks. Where it needs an answer, that must be this approval, for
+  # this exact call, or a grant. Of all spends of one approval, one is allowed. If the reply is
+  # lost, so is the approval.
+
+  finish @7 (attempt :Text, failure :Text) -> (refusal :T.Refusal);
+  # A call that spent an approval has ended. One that is never finished is recorded as interrupted.
+  # `failure` is empty for success. It can be repeated, and for any other call it does nothing.
+
+  withdraw @8 (approval :Text) -> (refusal :T.Refusal);
+  # Takes back a question of this session or its task.
+
+  report @9 (source :Text, text :Text) -> (refusal :T.Refusal, content :Content);
+  # Comes before the model reads anything from outside. It is counted against the taint budget and
+  # raises the untrusted leg, each time. Give the model `content.text`.
+
+  screen @10 (reply :Text) -> (refusal :T.Refusal, screened :Screened);
+  # Comes before the model's reply is shown or sent. A leak is recorded.
+
+  delegate @11 () -> (refusal :T.Refusal, session :Session, opened :OpenedSession);
+  # A child with this session's taint and budget, within the policy's depth and number. Dropping its
+  # last capability closes it and frees its slot.
+
+  launch @12 (launch :Launch) -> (refusal :T.Refusal, exec :Exec, launched :Launched);
+  # As `Agent.launch`, with this session's policy, task and taint.
+
+  beginTask @13 () -> (refusal :T.Refusal, task :Text);
+  # Ends the present task, and with it the grants that were given for it.
 }
 
 struct SessionState {
@@ -83,6 +161,50 @@ struct SessionState {
   agent @1 :Text $V.as("AgentName");
   opened @2 :Int64 $V.as("Instant");
   taint @3 :T.Taint $V.optional;
+  untrusted @4 :T.Taint $V.optional;
+  budget @5 :Gate.Budget;
+  task @6 :Text $V.as("TaskId");
+  unattended @7 :Bool;
+  parent @8 :Text $V.as("SessionId") $V.optional;
+  depth @9 :UInt32;
+  command @10 :T.Command $V.optional;  # For a sandbox's session.
+  policy @11 :Text;  # The path that it was read from. Empty for the built-in one.
+}
+
+struct Call {
+  tool @0 :Text;
+  arguments @1 :Text;  # JSON. Empty means {}.
+  traits @2 :T.Traits;
+  note @3 :Text;  # Why, for the person, who sees it marked as the agent's words.
+}
+
+struct Ruling {
+  verdict @0 :T.Verdict;
+  explanation @1 :Text;  # The verdict in words, with the next step.
+}
+
+struct Progress {
+  status @0 :T.ApprovalStatus;  # Spend it when it is `approved` or `granted`.
+  deadline @1 :Int64 $V.as("Instant");  # Zero once it has ended.
+}
+
+struct Content {
+  tag @0 :T.Tag;
+  text @1 :Text;  # What the model is to read. External content is wrapped.
+}
+
+struct Screened {
+  text @0 :Text;  # What may be shown.
+  leaked @1 :Bool;  # The reply held a canary, and none of it is in `text`.
+}
+
+# What a chat front end holds. The model, and any tool that it can call, must not.
+
+interface Channel {
+  deliver @0 (session :Text, source :Text, trust :T.Trust, text :Text)
+      -> (refusal :T.Refusal, content :Content);
+  # A message for one of its agent's sessions, which gets a canary. With approvals off, a `user`
+  # message that is just a floor's sentence passes that floor once. Each call counts anew.
 }
 
 # What a launcher holds.
@@ -90,6 +212,27 @@ struct SessionState {
 struct Launch {
   command @0 :T.Command;
   timeout @1 :Int64 $V.as("Duration");  # Zero for none.
+  unattended @2 :Bool;  # Its questions park at once.
+  relaunch @3 :Relaunch $V.optional;
+}
+
+struct Relaunch {
+  # Has the daemon run an unattended command again, once, when a person approves what it parked.
+  # The daemon then acts with its own user's rights, so an agent may ask for this only as that user
+  # and over the Unix socket.
+
+  always @0 :Bool;  # Otherwise only when the command itself was parked.
+  folder @1 :Text;
+  environment @2 :List(Variable);  # Kept beside the log, encrypted.
+  offered @3 :List(Variable);  # Each is kept only if the policy passes it into the sandbox.
+  publish @4 :List(UInt16);
+}
+
+struct Rerun {
+  # What the daemon writes to the standard input of the launcher that it starts for a re-run.
+
+  launch @0 :Launch;
+  launched @1 :Launched;
 }
 
 struct Variable {
@@ -184,6 +327,58 @@ interface Person {
 
   stop @6 () -> (refusal :T.Refusal);
   # The daemon syncs its log and exits, and may close the connection before it has replied.
+
+  grants @7 () -> (refusal :T.Refusal, grants :List(HeldGrant));
+  # Those in force, oldest first.
+
+  revoke @8 (grant :Text) -> (refusal :T.Refusal, revoked :HeldGrant);
+  # By its id, or the start of it. What is under way is judged again.
+
+  sessions @9 () -> (refusal :T.Refusal, sessions :List(SessionState));
+
+  agents @10 () -> (refusal :T.Refusal, agents :List(AgentState));
+
+  addAgent @11 (name :Text, policy :T.PolicySource) -> (refusal :T.Refusal, token :Text);
+  # A taken name is refused. `policy`, unless null, becomes its default.
+
+  removeAgent @12 (name :Text) -> (refusal :T.Refusal);
+  # Revokes its tokens and grants, closes its sessions and withdraws its questions.
+
+  issueToken @13 (role :Role, name :Text) -> (refusal :T.Refusal, token :Text);
+  # For an agent or its channel, by the agent's name, or for an auditor, by any name. It takes the
+  # place of the earlier one, and cannot be read again.
+
+  revokeToken @14 (role :Role, name :Text) -> (refusal :T.Refusal);
+  # When an agent's token is revoked or replaced, the sessions that the agent opened are closed.
+
+  setPassphrase @15 (passphrase :Text) -> (refusal :T.Refusal);
+  # From then on `Door.unlock` is the only way in for a person, and there is no Person key. An empty
+  # one goes back to a key, a new one. Either disarms every Person capability, this one too.
+
+  consoleLink @16 () -> (refusal :T.Refusal, link :ConsoleLink);
+  # Each call gives another. It works even while the store is failing.
+}
+
+struct ConsoleLink {
+  url @0 :Text;  # Logs a browser in, once.
+  expires @1 :Int64 $V.as("Instant");
+  passphrase @2 :Bool;  # The link does not log in: the page asks for the passphrase.
+}
+
+struct HeldGrant {
+  agent @0 :Text $V.as("AgentName");
+  grant @1 :T.Grant;
+  summary @2 :Text;  # Safe to print.
+}
+
+struct AgentState {
+  name @0 :Text $V.as("AgentName");
+  created @1 :Int64 $V.as("Instant");
+  policy @2 :Text;  # The path that its default was read from. Empty for the built-in one.
+  taint @3 :T.Taint $V.optional;
+  sessions @4 :UInt32;
+  questions @5 :UInt32;
+  grants @6 :UInt32;
 }
 
 struct Pending {
@@ -191,15 +386,20 @@ struct Pending {
   question @1 :T.Question;
   summary @2 :Text;  # One line, safe to print.
   why @3 :Text;  # Safe to print.
+  scopes @4 :List(T.Scope);  # Those that it can be approved with, in the order to offer them.
+  reruns @5 :Bool;  # Approving it has the daemon run its command again.
 }
 
 struct Detail {
   pending @0 :Pending;
-  content @1 :Data $V.optional;  # The held body. Untrusted. Null if there is none, or it is erased.
+
+  content @1 :Data $V.optional;
+  # The held body, or the tool's arguments. Untrusted. Null if there is none, or it is erased.
 }
 
 struct Answer {
   approve @0 :Bool;
+  scope @1 :T.Scope;
 }
 
 interface Auditor {
@@ -223,4 +423,6 @@ struct Status {
   execs @8 :UInt32;
   questions @9 :UInt32;  # Unanswered.
   proxyPort @10 :UInt16;  # The gate for agents' own processes, on 127.0.0.1.
+  passphrase @11 :Bool;  # A person logs in with one, rather than with the Person key.
+  consolePort @12 :UInt16;
 }

@@ -20,6 +20,7 @@ test_root = meson.project_source_root()
 subdir('scenarios')
 subdir('actors')
 subdir('simulation')
+subdir('api')
 
 test(
   'sandbox',

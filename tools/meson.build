@@ -24,7 +24,10 @@ cli_sources = files(
   'cli/policy_learn.cpp',
   'cli/replay.cpp',
   'cli/question_text.cpp',
+  'cli/roster.cpp',
+  'cli/watch.cpp',
   'cli/run.cpp',
+  'cli/run_again.cpp',
   'cli/run_attachment.cpp',
   'cli/run_foreground.cpp',
   'cli/run_notices.cpp',
@@ -45,6 +48,12 @@ cli_libraries = [
   threads_dep,
 ]
 executable('tipstaff', cli_sources, dependencies: cli_libraries)
+
+executable(
+  'tipstaff-example-harness',
+  '../examples/harness.cpp',
+  dependencies: [boost_json_dep, rpc_client_dep],
+)
 
 seccomp_filter = custom_target(
   output: 'seccomp_filter.inc',
@@ -96,11 +105,14 @@ executable(
 
 executable(
   'tipstaffd',
+  'daemon/children.cpp',
   'daemon/daemon.cpp',
   'daemon/main.cpp',
+  'daemon/notifier.cpp',
   'daemon/parent_environment.cpp',
-  'daemon/person_key.cpp',
+  'daemon/person_secret.cpp',
   'daemon/process.cpp',
+  'daemon/rerunner.cpp',
   'daemon/settings.cpp',
   dependencies: [
     actors_dep,

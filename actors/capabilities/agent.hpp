@@ -1,28 +1,30 @@
 #pragma once
 
-#include <memory>
+#include <vector>
 
-#include "actors/capabilities/launch.hpp"
 #include "actors/capabilities/session.hpp"
 
 namespace tipstaff::capabilities {
 
-struct OpenedSession {
-  api::OpenedSession facts;
-  std::shared_ptr<Session> session;
-};
-
 /// What a harness holds. schemas/api.capnp specifies it.
 class Agent {
  public:
-  Agent(const Bearer& bearer, AgentName name) : bearer_{bearer}, name_{std::move(name)} {}
+  Agent(const Bearer& bearer, AgentName name)
+      : bearer_{bearer}, name_{std::move(name)}, waits_{bearer.runtime().loop()} {}
 
-  void open_session(Then<OpenedSession> then);
+  void open_session(const api::Opening& opening, Then<OpenedSession> then);
   void launch(api::Launch request, Then<Launched> then);
+  void resumes(Duration heartbeat, const Then<std::vector<api::Resume>>& then);
+  void acknowledge(const ApprovalId& approval, Then<void> then);
 
  private:
+  /// Those that are the harness's business, oldest first.
+  [[nodiscard]] std::vector<const gate::Resume*> due() const;
+  [[nodiscard]] Answer<std::vector<api::Resume>> describe_due() const;
+
   Bearer bearer_;
   AgentName name_;
+  Waits waits_;
 };
 
 }  // namespace tipstaff::capabilities

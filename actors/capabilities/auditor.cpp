@@ -30,7 +30,9 @@ void Auditor::status(Then<api::Status> then) {
                      .api_port = daemon.api_port,
                      .records = bearer_.runtime().recorded_seq(),
                      .outage = bearer_.runtime().outage(),
-                     .proxy_port = daemon.proxy_port};
+                     .proxy_port = daemon.proxy_port,
+                     .passphrase = bearer_.services().person_lock.has_passphrase(),
+                     .console_port = daemon.console_port};
   if (status.outage) return then(bearer_.check_token().map([&] { return status; }));
 
   bearer_.show(std::move(then), [&](const World& world) { return with_counts(status, world); });

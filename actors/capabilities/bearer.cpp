@@ -3,7 +3,11 @@
 namespace tipstaff::capabilities {
 
 Answer<void> Bearer::check_token() const {
-  if (!token_ || world().registry.credentials.contains(*token_)) return {};
+  if (!token_) {
+    if (generation_ == services_->person_lock.generation()) return {};
+    return refused(RefusalCode::forbidden, "the passphrase has changed: log in again");
+  }
+  if (world().registry.credentials.contains(*token_)) return {};
   return refused(RefusalCode::forbidden,
                  "the token is not valid: it is mistyped, revoked, or from another home");
 }

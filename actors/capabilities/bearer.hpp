@@ -1,6 +1,7 @@
 // A capability's way to the actors, which checks its token each time.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -11,12 +12,29 @@
 
 namespace tipstaff::capabilities {
 
+/// Who is at the other end, as far as the operating system vouches for it.
+enum class Peer : std::uint8_t {
+  other,
+  /// The daemon's own user, outside any sandbox.
+  owner,
+};
+
 class Bearer {
  public:
-  /// For a person, whose key is not among the registry's tokens.
-  explicit Bearer(Services& services) : services_{&services} {}
-  Bearer(Services& services, const Digest& token) : services_{&services}, token_{token} {}
+  /// For a person who has just logged in.
+  explicit Bearer(Services& services)
+      : services_{&services}, generation_{services.person_lock.generation()}, peer_{Peer::owner} {}
 
+  Bearer(Services& services, const Digest& token, Peer peer)
+      : services_{&services}, token_{token}, peer_{peer} {}
+
+  /// For a capability that is derived from this one and has a token of its own.
+  [[nodiscard]] Bearer with(const Digest& token) const { return {*services_, token, peer_}; }
+
+  /// The same token, in the hands of somebody who is not known to be the daemon's user.
+  [[nodiscard]] Bearer confined() const { return {*services_, token_.value(), Peer::other}; }
+
+  [[nodiscard]] Peer peer() const { return peer_; }
   [[nodiscard]] Services& services() const { return *services_; }
   [[nodiscard]] actors::Runtime& runtime() const { return services_->runtime; }
   [[nodiscard]] const World& world() const { return runtime().world(); }
@@ -48,7 +66,10 @@ class Bearer {
 
  private:
   Services* services_;
+  /// Empty for a person.
   std::optional<Digest> token_;
+  std::uint64_t generation_ = 0;
+  Peer peer_;
 };
 
 /// Passes a refusal on to `then`, and gives a reply to `make`, which makes the answer of it.

@@ -1,9 +1,11 @@
-// The part of the Person capability that sees and answers questions.
+// The part of the Person capability that answers questions and takes grants back.
 #include <algorithm>
 
 #include "actors/capabilities/lookup.hpp"
 #include "actors/capabilities/person.hpp"
+#include "actors/capabilities/relaunch.hpp"
 #include "kernel/action/action.hpp"
+#include "kernel/approval/scope.hpp"
 #include "kernel/text/explain.hpp"
 
 namespace tipstaff::capabilities {
@@ -27,34 +29,61 @@ std::vector<OpenApproval> open_approvals(const World& world) {
   return open;
 }
 
-api::Pending pending_of(const OpenApproval& open) {
+/// Large arguments are not read for a line that would show only their start.
+std::string summary_with_arguments(actors::Log& log, const Action& action) {
+  const auto* call = std::get_if<ToolCall>(&action);
+  if (call == nullptr || call->size > 64 * kibibyte) return summary_of(action);
+  return summary_of(action, log.fetch(call->arguments).value_or(std::nullopt).value_or(""));
+}
+
+api::Pending pending_of(actors::Runtime& runtime, const OpenApproval& open) {
+  const gate::Gate* gate = find_gate(runtime.world(), *open.agent);
+  const auto* asked = gate == nullptr ? nullptr : gate::find_question(*gate, open.question->id);
   return {.agent = *open.agent,
           .question = *open.question,
-          .summary = summary_of(open.question->action),
-          .why = text::explain(*open.question)};
+          .summary = summary_with_arguments(runtime.log(), open.question->action),
+          .why = text::explain(*open.question),
+          .scopes = approval::scopes_for(*open.question),
+          .reruns = asked != nullptr && asked->origin && reruns(*asked->origin, *open.question)};
 }
 
 /// Approved ones count too, because a person can deny one until it is spent.
-Answer<api::Pending> find_question(const World& world, std::string_view typed) {
-  const std::vector<OpenApproval> open = open_approvals(world);
+Answer<api::Pending> find_question(actors::Runtime& runtime, std::string_view typed) {
+  const std::vector<OpenApproval> open = open_approvals(runtime.world());
   std::vector<std::string_view> ids;
   ids.reserve(open.size());
   for (const OpenApproval& approval : open) {
     ids.emplace_back(approval.question->id.text);
   }
   return find_by_prefix(ids, typed, "open question").map([&](std::size_t at) {
-    return pending_of(open[at]);
+    return pending_of(runtime, open[at]);
   });
 }
 
 std::size_t weight_of(const Action& action, const Limits& limits) {
-  return std::holds_alternative<Command>(action) ? limits.tool_arguments : limits.http_head;
+  return std::holds_alternative<Command>(action) ? longest_command : limits.http_head;
 }
 
-std::optional<Digest> kept_content(const Action& action) {
-  const auto* request = std::get_if<Request>(&action);
-  if (request == nullptr || !request->body) return std::nullopt;
-  return request->body->digest;
+std::vector<api::HeldGrant> grants_in_force(const World& world, Instant now) {
+  std::vector<api::HeldGrant> held;
+  for (const auto& [stream, gate] : world.gates) {
+    for (const auto& [id, grant] : gate.grants) {
+      if (now >= grant.expires) continue;
+      held.push_back({stream.agent, grant, approval::describe(grant.access)});
+    }
+  }
+  std::ranges::stable_sort(held, {}, [](const api::HeldGrant& one) { return one.grant.given; });
+  return held;
+}
+
+Answer<api::HeldGrant> find_grant(const World& world, std::string_view typed, Instant now) {
+  const std::vector<api::HeldGrant> held = grants_in_force(world, now);
+  std::vector<std::string_view> ids;
+  ids.reserve(held.size());
+  for (const api::HeldGrant& one : held) {
+    ids.emplace_back(one.grant.id.text);
+  }
+  return find_by_prefix(ids, typed, "grant").map([&](std::size_t at) { return held[at]; });
 }
 
 }  // namespace
@@ -70,7 +99,7 @@ void Person::approvals(const std::string& after, Then<std::vector<api::Pending>>
     std::vector<api::Pending> page;
     std::size_t weight = 0;
     for (const OpenApproval& one : open) {
-      page.push_back(pending_of(one));
+      page.push_back(pending_of(bearer_.runtime(), one));
       weight += weight_of(one.question->action, bearer_.services().limits);
       if (weight >= page_weight) break;
     }
@@ -79,12 +108,12 @@ void Person::approvals(const std::string& after, Then<std::vector<api::Pending>>
 }
 
 void Person::inspect(const std::string& approval, Then<api::Detail> then) {
-  bearer_.show(std::move(then), [&](const World& world) -> Answer<api::Detail> {
-    auto pending = find_question(world, approval);
+  bearer_.show(std::move(then), [&](const World&) -> Answer<api::Detail> {
+    auto pending = find_question(bearer_.runtime(), approval);
     if (!pending) return refused(pending.error());
 
     api::Detail detail{.pending = std::move(*pending)};
-    if (const auto digest = kept_content(detail.pending.question.action)) {
+    if (const auto digest = content_of(detail.pending.question.action)) {
       auto content = bearer_.runtime().log().fetch(*digest);
       if (!content) return refused(RefusalCode::unavailable, content.error());
       detail.content = std::move(*content);
@@ -95,12 +124,27 @@ void Person::inspect(const std::string& approval, Then<api::Detail> then) {
 
 void Person::decide(const std::string& approval, const api::Answer& answer,
                     Then<api::Pending> then) {
-  auto pending = bearer_.check().and_then([&] { return find_question(bearer_.world(), approval); });
+  auto pending =
+      bearer_.check().and_then([&] { return find_question(bearer_.runtime(), approval); });
   if (!pending) return then(std::move(pending));
 
-  const approval::Decide decide{.approve = answer.approve, .by = place_};
+  const approval::Decide decide{.approve = answer.approve, .by = place_, .scope = answer.scope};
   bearer_.submit({{approval_stream(pending->agent, pending->question.id), approval::Input{decide}}},
                  on_reply(std::move(then), [pending](const Reply&) { return pending; }));
+}
+
+void Person::grants(Then<std::vector<api::HeldGrant>> then) {
+  const Instant now = bearer_.runtime().loop().now();
+  bearer_.show(std::move(then), [&](const World& world) { return grants_in_force(world, now); });
+}
+
+void Person::revoke(const std::string& grant, Then<api::HeldGrant> then) {
+  const Instant now = bearer_.runtime().loop().now();
+  auto held = bearer_.check().and_then([&] { return find_grant(bearer_.world(), grant, now); });
+  if (!held) return then(std::move(held));
+
+  bearer_.submit({{gate_stream(held->agent), gate::Input{gate::Revoke{held->grant.id}}}},
+                 on_reply(std::move(then), [held](const Reply&) { return held; }));
 }
 
 }  // namespace tipstaff::capabilities

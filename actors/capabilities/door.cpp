@@ -31,33 +31,84 @@ void enter_exec(const Bearer& bearer, const registry::Credential& credential, Th
   exec->attach(admit({{api::Role::exec, credential.agent}, exec}, std::move(then)));
 }
 
-}  // namespace
-
-void Door::login(std::string_view token, Then<Access> then) {
-  const Digest hash = sha256(token);
-
-  // A person gets in during an outage, to see what is wrong and to stop the daemon.
-  if (hash == person_key_) {
-    return then(Access{{api::Role::person}, share<Person>(services_, services_, "api")});
-  }
-
-  const Bearer bearer{services_, hash};
-  if (const auto allowed = bearer.check(); !allowed) return then(refused(allowed.error()));
-
-  const registry::Credential credential = bearer.world().registry.credentials.at(hash);
+void enter(const Bearer& bearer, const registry::Credential& credential, Then<Access> then) {
+  Services& services = bearer.services();
+  const AgentName& agent = credential.agent;
   switch (credential.role) {
     case registry::Role::agent:
-      return then(Access{{api::Role::agent, credential.agent},
-                         share<Agent>(services_, bearer, credential.agent)});
+      return then(Access{{api::Role::agent, agent}, share<Agent>(services, bearer, agent)});
+    case registry::Role::channel:
+      return then(Access{{api::Role::channel, agent}, share<Channel>(services, bearer, agent)});
     case registry::Role::auditor:
-      return then(Access{{api::Role::auditor}, share<Auditor>(services_, bearer)});
+      return then(Access{{api::Role::auditor}, share<Auditor>(services, bearer)});
     case registry::Role::session:
       return enter_session(bearer, credential, std::move(then));
-    case registry::Role::channel:
-      return then(refused(Refusal{RefusalCode::forbidden, "a channel cannot log in here"}));
     case registry::Role::exec:
       return enter_exec(bearer, credential, std::move(then));
   }
+}
+
+class MainDoor final : public Door {
+ public:
+  explicit MainDoor(Services& services) : services_{services} {}
+
+  void login(Peer peer, std::string_view token, Then<Access> then) override {
+    // A person gets in during an outage, to see what is wrong and to stop the daemon.
+    const Digest hash = sha256(token);
+    if (services_.person_lock.is_key(hash)) return then(Access{{api::Role::person}, person()});
+
+    const Bearer bearer{services_, hash, peer};
+    if (const auto allowed = bearer.check(); !allowed) return then(refused(allowed.error()));
+    enter(bearer, bearer.world().registry.credentials.at(hash), std::move(then));
+  }
+
+  void unlock(std::string passphrase, Then<std::shared_ptr<Person>> then) override {
+    const auto admit_person = [this, then = std::move(then)](const Answer<void>& right) {
+      then(right.map([this] { return person(); }));
+    };
+    services_.person_lock.try_passphrase(std::move(passphrase), admit_person);
+  }
+
+ private:
+  std::shared_ptr<Person> person() { return share<Person>(services_, services_, "api"); }
+
+  Services& services_;
+};
+
+class SandboxDoor final : public Door {
+ public:
+  explicit SandboxDoor(std::shared_ptr<Exec> exec) : exec_{std::move(exec)} {}
+
+  void login(Peer /*peer*/, std::string_view token, Then<Access> then) override {
+    if (!token.empty()) return then(only_its_session());
+
+    const Bearer bearer = exec_->bearer().confined();
+    then(bearer.check().map([&] {
+      return Access{{api::Role::session, exec_->agent()},
+                    share<Session>(bearer.services(), bearer, exec_->agent(), exec_->session())};
+    }));
+  }
+
+  void unlock(std::string /*passphrase*/, Then<std::shared_ptr<Person>> then) override {
+    then(only_its_session());
+  }
+
+ private:
+  static tl::unexpected<Refusal> only_its_session() {
+    return refused(RefusalCode::forbidden, "a sandbox gets only its own session, with no token");
+  }
+
+  std::shared_ptr<Exec> exec_;
+};
+
+}  // namespace
+
+std::shared_ptr<Door> main_door(Services& services) {
+  return std::make_shared<MainDoor>(services);
+}
+
+std::shared_ptr<Door> sandbox_door(std::shared_ptr<Exec> exec) {
+  return std::make_shared<SandboxDoor>(std::move(exec));
 }
 
 }  // namespace tipstaff::capabilities

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "actors/capabilities/agent.hpp"
+#include "actors/capabilities/channel.hpp"
 #include "actors/capabilities/person.hpp"
 
 namespace tipstaff::capabilities {
@@ -14,22 +15,24 @@ namespace tipstaff::capabilities {
 struct Access {
   api::Identity identity;
   std::variant<std::shared_ptr<Agent>, std::shared_ptr<Session>, std::shared_ptr<Exec>,
-               std::shared_ptr<Auditor>, std::shared_ptr<Person>>
+               std::shared_ptr<Auditor>, std::shared_ptr<Person>, std::shared_ptr<Channel>>
       capability;
 };
 
 /// Exchanges a token for the one capability that it stands for.
 class Door {
  public:
-  /// `person_key` is the hash of that key.
-  Door(Services& services, const Digest& person_key)
-      : services_{services}, person_key_{person_key} {}
+  virtual ~Door() = default;
 
-  void login(std::string_view token, Then<Access> then);
-
- private:
-  Services& services_;
-  Digest person_key_;
+  virtual void login(Peer peer, std::string_view token, Then<Access> then) = 0;
+  virtual void unlock(std::string passphrase, Then<std::shared_ptr<Person>> then) = 0;
 };
+
+/// The door of the daemon's own sockets.
+std::shared_ptr<Door> main_door(Services& services);
+
+/// The door inside a sandbox. It gives that sandbox's session and nothing else, so that a token or
+/// passphrase which finds its way in there is of no use. Any thread may make one.
+std::shared_ptr<Door> sandbox_door(std::shared_ptr<Exec> exec);
 
 }  // namespace tipstaff::capabilities

@@ -88,6 +88,12 @@ void Exec::hear(Then<std::vector<api::News>> then) {
 }
 
 void Exec::see(const Record& record) {
+  // Recovery from an outage detaches every exec, but this launcher never left.
+  const auto* input = std::get_if<exec::Input>(&record.input);
+  if (std::get_if<exec::Detach>(input) != nullptr && record.stream == stream()) {
+    bearer_.runtime().submit(stream(), exec::Input{exec::Attach{}});
+  }
+
   desk_.see(record);
   if (hearer_ && desk_.has_news()) std::exchange(hearer_, {})(desk_.take());
 }

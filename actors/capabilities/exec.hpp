@@ -16,6 +16,10 @@ class Exec {
   Exec& operator=(const Exec&) = delete;
   ~Exec();
 
+  [[nodiscard]] const Bearer& bearer() const { return bearer_; }
+  [[nodiscard]] const AgentName& agent() const { return agent_; }
+  [[nodiscard]] const SessionId& session() const { return session_; }
+
   /// Takes up an exec that an earlier capability launched.
   void attach(Then<void> then);
 

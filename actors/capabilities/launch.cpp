@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "actors/capabilities/relaunch.hpp"
+#include "actors/capabilities/room.hpp"
 #include "actors/capabilities/token.hpp"
 
 namespace tipstaff::capabilities {
@@ -11,20 +13,21 @@ namespace {
 
 constexpr Duration longest_timeout = std::chrono::days{366};
 
-Answer<void> check_launch(const api::Launch& request, const Limits& limits) {
+Answer<void> check_launch(const api::Launch& request) {
   if (request.command.arguments.empty()) return refused(RefusalCode::invalid, "no command given");
   if (request.timeout < Duration{} || request.timeout > longest_timeout) {
     return refused(RefusalCode::invalid, "a timeout must be between zero and a year");
   }
 
+  // An empty argument still takes room in a record.
+  constexpr std::size_t argument_overhead = 24;
   std::size_t size = request.command.workspace.size();
   for (const std::string& argument : request.command.arguments) {
-    size += argument.size() + 1;
+    size += argument.size() + argument_overhead;
   }
-  if (size <= limits.tool_arguments) return {};
+  if (size <= longest_command) return {};
   return refused(RefusalCode::over_limit,
-                 fmt::format("the command is longer than {} bytes (limits.tool_arguments)",
-                             limits.tool_arguments));
+                 fmt::format("the command is over {} bytes", longest_command));
 }
 
 std::vector<std::string> policy_files(const gate::Gate& gate) {
@@ -50,6 +53,7 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
   facts.policy = policy->source;
   facts.protected_paths = policy_files(*gate);
   facts.authority = services.egress.authority();
+  facts.environment.push_back({"TIPSTAFF_API", fmt::format("127.0.0.1:{}", sandbox_door_port)});
   return launched;
 }
 
@@ -58,9 +62,11 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                  Then<Launched> then) {
   Services& services = bearer.services();
-  if (const auto valid = check_launch(request, services.limits); !valid) {
-    return then(refused(valid.error()));
-  }
+  const auto valid = check_launch(request).and_then([&] { return make_room(bearer, terms.agent); });
+  if (!valid) return then(refused(valid.error()));
+
+  const auto relaunch = keep_relaunch(bearer, terms, request);
+  if (!relaunch) return then(refused(relaunch.error()));
 
   const Token token = mint_token();
   Launched launched{.facts = {.agent = terms.agent,
@@ -70,17 +76,22 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
   const api::Launched& facts = launched.facts;
 
   // It exists before the launch is submitted, so that it misses no news.
-  launched.exec = share<Exec>(services, Bearer{services, token.hash}, facts.agent, facts.exec,
+  launched.exec = share<Exec>(services, bearer.with(token.hash), facts.agent, facts.exec,
                               facts.session, request.command);
 
   const gate::OpenSession session{.id = facts.session,
                                   .by = terms.by,
                                   .policy = terms.policy,
-                                  .question_limit = services.limits.pending_questions};
+                                  .question_limit = services.limits.pending_questions,
+                                  .unattended = request.unattended,
+                                  .parent = terms.parent,
+                                  .resumes = terms.resumes,
+                                  .session_limit = services.limits.sessions};
   const gate::Launch input{.exec = facts.exec,
                            .session = session,
                            .command = std::move(request.command),
-                           .timeout = request.timeout};
+                           .timeout = request.timeout,
+                           .relaunch = *relaunch};
   std::vector<Message> inputs = std::move(terms.first);
   inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));
   inputs.push_back({gate_stream(facts.agent), gate::Input{input}});

@@ -9,6 +9,12 @@
 
 namespace tipstaff::capabilities {
 
+/// Where a sandbox finds its door, on its own loopback.
+constexpr std::uint16_t sandbox_door_port = 3129;
+
+/// About what Linux lets a program be given.
+constexpr std::size_t longest_command = 2 * mebibyte;
+
 struct Launched {
   api::Launched facts;
   /// Null when the command was denied.
@@ -20,6 +26,12 @@ struct LaunchTerms {
   AgentName agent;
   Principal by = Principal::agent;
   std::optional<Digest> policy;
+  /// The session whose sandbox it is.
+  std::optional<SessionId> parent;
+  /// The parked question for which the command runs again.
+  std::optional<ApprovalId> resumes;
+  /// The policy that will be in force, where the gate does not have it yet.
+  std::shared_ptr<const policy::Policy> compiled;
   /// Inputs that the launch depends on. They share its fsync.
   std::vector<Message> first;
 };

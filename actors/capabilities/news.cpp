@@ -39,6 +39,10 @@ void NewsDesk::see_gate(const gate::Input& input, const Verdict& verdict) {
   const auto* judge = std::get_if<gate::Judge>(&input);
   if (judge == nullptr || judge->session != session_) return;
 
+  // The harness that asked about a tool call has the verdict, and tells of it in its own way.
+  const bool is_parked = verdict.reason == Reason::parked;
+  if (std::holds_alternative<ToolCall>(judge->action) && !is_parked) return;
+
   if (verdict.outcome == Outcome::allow) remember_allowed(judge->attempt, judge->action);
   if (verdict.outcome == Outcome::ask) held_[judge->attempt.text] = judge->action;
 

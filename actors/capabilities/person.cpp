@@ -23,8 +23,20 @@ void Person::apply_policy(const AgentName& agent, const PolicySource& policy, Th
 }
 
 void Person::stop(const Then<void>& then) {
-  then({});
-  bearer_.services().stop();
+  const Answer<void> allowed = bearer_.check_token();
+  then(allowed);
+  if (allowed) bearer_.services().stop();
+}
+
+void Person::console_link(const Then<api::ConsoleLink>& then) {
+  const auto& make_link = bearer_.services().console_link;
+  if (!make_link) return then(refused(RefusalCode::unavailable, "this daemon has no console"));
+  then(bearer_.check_token().map(make_link));
+}
+
+void Person::set_passphrase(std::string passphrase, Then<void> then) {
+  if (const auto allowed = bearer_.check_token(); !allowed) return then(allowed);
+  bearer_.services().person_lock.set_passphrase(std::move(passphrase), std::move(then));
 }
 
 // Inputs that are submitted together cannot wait for each other's replies, so whatever could be
@@ -48,9 +60,9 @@ Answer<LaunchTerms> Person::prepare(const AgentName& agent,
   const gate::Gate* gate = find_gate(world, agent);
   if (gate != nullptr && gate->policies.contains(digest)) return terms;
 
-  if (const auto compiled = policy::compile(*policy, bearer_.services().limits); !compiled) {
-    return refused(RefusalCode::invalid, compiled.error());
-  }
+  const auto compiled = policy::compile(*policy, bearer_.services().limits);
+  if (!compiled) return refused(RefusalCode::invalid, compiled.error());
+  terms.compiled = *compiled;
   terms.first.push_back({gate_stream(agent), gate::Input{gate::RecordPolicy{*policy}}});
   return terms;
 }

@@ -27,6 +27,19 @@ class Person {
   void inspect(const std::string& approval, Then<api::Detail> then);
   void decide(const std::string& approval, const api::Answer& answer, Then<api::Pending> then);
 
+  void grants(Then<std::vector<api::HeldGrant>> then);
+  void revoke(const std::string& grant, Then<api::HeldGrant> then);
+
+  void sessions(Then<std::vector<api::SessionState>> then);
+  void agents(Then<std::vector<api::AgentState>> then);
+  void add_agent(const AgentName& name, const std::optional<PolicySource>& policy,
+                 Then<std::string> then);
+  void remove_agent(const AgentName& name, Then<void> then);
+  void issue_token(api::Role role, const std::string& name, Then<std::string> then);
+  void revoke_token(api::Role role, const std::string& name, Then<void> then);
+
+  void console_link(const Then<api::ConsoleLink>& then);
+  void set_passphrase(std::string passphrase, Then<void> then);
   void stop(const Then<void>& then);
 
  private:

@@ -8,9 +8,11 @@
 #include <memory>
 #include <utility>
 
+#include "actors/capabilities/person_lock.hpp"
 #include "actors/ports/egress.hpp"
 #include "actors/runtime.hpp"
 #include "kernel/base/limits.hpp"
+#include "schemas/api.values.hpp"
 
 namespace tipstaff::capabilities {
 
@@ -20,18 +22,26 @@ struct DaemonFacts {
   Instant started;
   std::uint16_t api_port = 0;
   std::uint16_t proxy_port = 0;
+  std::uint16_t console_port = 0;
 };
 
 /// It must outlive every capability.
 struct Services {
   actors::Runtime& runtime;
   actors::Egress& egress;
+  PersonLock& person_lock;
   Limits limits;
   DaemonFacts daemon;
   /// Begins a clean stop of the daemon.
   std::function<void()> stop;
+  /// Deletes what is kept for an agent outside the log, once it has been removed.
+  std::function<void(const AgentName&)> forget;
+  std::function<api::ConsoleLink()> console_link;
+
   /// How many capabilities are held for each exec. It is detached when the last is dropped.
   std::map<AttemptId, std::size_t> launchers;
+  /// The same for each session. A delegate is then closed, and any other may be when room is short.
+  std::map<SessionId, std::size_t> holders;
 };
 
 /// Makes a capability that any thread may drop: it is destroyed later, on the loop.

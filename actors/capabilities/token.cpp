@@ -9,14 +9,17 @@
 
 namespace tipstaff::capabilities {
 
-Token mint_token() {
-  Digest secret;
-  if (RAND_bytes(secret.bytes.data(), static_cast<int>(secret.bytes.size())) != 1) {
-    throw std::runtime_error{"there is no randomness for a token"};
+Digest random_digest() {
+  Digest random;
+  if (RAND_bytes(random.bytes.data(), static_cast<int>(random.bytes.size())) != 1) {
+    throw std::runtime_error{"there is no randomness"};
   }
+  return random;
+}
 
+Token mint_token() {
   // The prefix lets a secret scanner recognise one.
-  std::string text = "tipstaff_" + hex(secret);
+  std::string text = "tipstaff_" + hex(random_digest());
   const Digest hash = sha256(text);
   return {std::move(text), hash};
 }

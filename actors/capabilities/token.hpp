@@ -14,6 +14,9 @@ struct Token {
 
 Token mint_token();
 
+/// 32 unpredictable bytes.
+Digest random_digest();
+
 /// The input that makes the token good.
 Message issue(const Token& token, registry::Role role, const AgentName& agent,
               const std::string& subject);

@@ -1,4 +1,11 @@
 os_dep = declare_dependency(
-  link_with: static_library('os', 'files.cpp', 'home.cpp', dependencies: kernel_dep),
+  link_with: static_library(
+    'os',
+    'files.cpp',
+    'home.cpp',
+    'spawn.cpp',
+    'terminal.cpp',
+    dependencies: kernel_dep,
+  ),
   dependencies: kernel_dep,
 )

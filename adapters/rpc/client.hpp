@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -58,12 +59,33 @@ struct Launched {
   std::optional<Exec> exec;
 };
 
+struct OpenedSession;
+
 class Session : public Handle {
  public:
   using Handle::Handle;
 
-  Answer<api::SessionState> describe();
+  /// Asks, waits for a person if it must, and spends the approval. Run the tool only if the verdict
+  /// allows it. `heartbeat` is called as the wait begins and every 15 seconds of it, and returning
+  /// false from it withdraws the question.
+  Answer<api::Ruling> authorize(const api::Call& call,
+                                const std::function<bool(const api::Ruling&)>& heartbeat = {});
+
+  Answer<api::Ruling> ask(const api::Call& call);
+  Answer<api::Progress> check(const ApprovalId& approval);
+  Answer<api::Progress> wait(const ApprovalId& approval, Duration heartbeat = {});
+  Answer<api::Ruling> spend(const ApprovalId& approval, const api::Call& call);
+  Answer<void> finish(const AttemptId& attempt, const std::string& failure = {});
+  Answer<void> withdraw(const ApprovalId& approval);
+
   Answer<void> raise_taint(const std::string& cause);
+  Answer<api::Content> report(const std::string& source, const std::string& text);
+  Answer<api::Screened> screen(const std::string& reply);
+
+  Answer<api::SessionState> describe();
+  Answer<TaskId> begin_task();
+  Answer<OpenedSession> delegate();
+  Answer<Launched> launch(const api::Launch& launch);
   Answer<void> close();
 };
 
@@ -76,8 +98,18 @@ class Agent : public Handle {
  public:
   using Handle::Handle;
 
-  Answer<OpenedSession> open_session();
+  Answer<OpenedSession> open_session(const api::Opening& opening = {});
   Answer<Launched> launch(const api::Launch& launch);
+  Answer<std::vector<api::Resume>> resumes(Duration heartbeat = {});
+  Answer<void> acknowledge(const ApprovalId& approval);
+};
+
+class Channel : public Handle {
+ public:
+  using Handle::Handle;
+
+  Answer<api::Content> deliver(const SessionId& session, const std::string& source, Trust trust,
+                               const std::string& text);
 };
 
 class Auditor : public Handle {
@@ -100,6 +132,19 @@ class Person : public Handle {
   Answer<api::Detail> inspect(const std::string& approval);
   Answer<api::Pending> decide(const std::string& approval, const api::Answer& answer);
   Answer<void> apply_policy(const AgentName& agent, const PolicySource& policy);
+
+  Answer<std::vector<api::HeldGrant>> grants();
+  Answer<api::HeldGrant> revoke(const std::string& grant);
+
+  Answer<std::vector<api::SessionState>> sessions();
+  Answer<std::vector<api::AgentState>> agents();
+  Answer<std::string> add_agent(const AgentName& name, const std::optional<PolicySource>& policy);
+  Answer<void> remove_agent(const AgentName& name);
+  Answer<std::string> issue_token(api::Role role, const std::string& name);
+  Answer<void> revoke_token(api::Role role, const std::string& name);
+
+  Answer<api::ConsoleLink> console_link();
+  Answer<void> set_passphrase(const std::string& passphrase);
   Answer<void> stop();
 };
 
@@ -116,6 +161,7 @@ class Login {
   [[nodiscard]] Answer<Auditor> auditor() const;
   [[nodiscard]] Answer<Agent> agent() const;
   [[nodiscard]] Answer<Session> session() const;
+  [[nodiscard]] Answer<Channel> channel() const;
   [[nodiscard]] Answer<Exec> exec() const;
 
  private:
@@ -129,10 +175,13 @@ class Login {
 struct LoginOptions {
   /// Otherwise $TIPSTAFF_TOKEN, and only when that is not set, the Person key.
   std::optional<std::string> token;
+  /// For a home that has one instead of a Person key. Otherwise it is asked for on the terminal.
+  std::optional<std::string> passphrase;
   bool start_daemon = true;
 };
 
-/// Connects to the home's daemon, starting it if none runs.
+/// Connects to the home's daemon, starting it if none runs. With $TIPSTAFF_API set to
+/// 127.0.0.1:PORT, as it is in a sandbox, it connects there instead, and never as a person.
 Answer<Login> log_in(const os::Home& home, const LoginOptions& options = {});
 
 /// The same, for the home that the environment names.

@@ -5,11 +5,12 @@
 #include <memory>
 
 #include "actors/capabilities/door.hpp"
+#include "adapters/rpc/site.hpp"
 
 namespace tipstaff::rpc {
 
 /// Serves one client until it leaves, or has failed to log in for too long.
-kj::Promise<void> serve_connection(kj::Own<kj::AsyncCapabilityStream> stream, kj::Timer& timer,
-                                   actors::Loop& loop, std::shared_ptr<capabilities::Door> door);
+kj::Promise<void> serve_connection(Site& site, kj::Own<kj::AsyncCapabilityStream> stream,
+                                   std::shared_ptr<capabilities::Door> door);
 
 }  // namespace tipstaff::rpc

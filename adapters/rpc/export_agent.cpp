@@ -1,9 +1,33 @@
-// What an agent holds.
+// What an agent and its chat front end hold.
 #include "adapters/rpc/exports.hpp"
 #include "adapters/rpc/relay.hpp"
 
 namespace tipstaff::rpc {
 namespace {
+
+auto put_opened(Site& site) {
+  return [&site](auto results, const capabilities::OpenedSession& opened) {
+    wire::write(results.initOpened(), opened.facts);
+    results.setSession(exported(site, opened.session));
+  };
+}
+
+const auto put_ruling = [](auto results, const api::Ruling& ruling) {
+  wire::write(results.initRuling(), ruling);
+};
+
+const auto put_progress = [](auto results, const api::Progress& progress) {
+  wire::write(results.initProgress(), progress);
+};
+
+const auto put_content = [](auto results, const api::Content& content) {
+  wire::write(results.initContent(), content);
+};
+
+template <class Params>
+ApprovalId approval_in(Params params) {
+  return read_text<ApprovalId>(params.getApproval());
+}
 
 class AgentServer final : public wire::api::Agent::Server, Relay<capabilities::Agent> {
  public:
@@ -13,16 +37,25 @@ class AgentServer final : public wire::api::Agent::Server, Relay<capabilities::A
   using Agent = capabilities::Agent;
 
   kj::Promise<void> openSession(OpenSessionContext context) override {
-    const auto put = [&loop = loop()](auto results, const capabilities::OpenedSession& opened) {
-      wire::write(results.initOpened(), opened.facts);
-      results.setSession(exported(loop, opened.session));
-    };
-    return ask<capabilities::OpenedSession>(context, put, &Agent::open_session);
+    return relay<capabilities::OpenedSession>(context, put_opened(site()), &Agent::open_session,
+                                              wire::read(context.getParams().getOpening()));
   }
 
   kj::Promise<void> launch(LaunchContext context) override {
-    return ask<capabilities::Launched>(context, put_launched(loop()), &Agent::launch,
-                                       wire::read(context.getParams().getLaunch()));
+    return relay<capabilities::Launched>(context, put_launched(site()), &Agent::launch,
+                                         wire::read(context.getParams().getLaunch()));
+  }
+
+  kj::Promise<void> resumes(ResumesContext context) override {
+    const auto put = [](auto results, const auto& due) {
+      write_list(results.initResumes(due.size()), due);
+    };
+    return relay<std::vector<api::Resume>>(context, put, &Agent::resumes,
+                                           Duration{context.getParams().getHeartbeat()});
+  }
+
+  kj::Promise<void> acknowledge(AcknowledgeContext context) override {
+    return tell(context, &Agent::acknowledge, approval_in(context.getParams()));
   }
 };
 
@@ -37,7 +70,7 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
     const auto put = [](auto results, const auto& state) {
       wire::write(results.initState(), state);
     };
-    return ask<api::SessionState>(context, put, &Session::describe);
+    return relay<api::SessionState>(context, put, &Session::describe);
   }
 
   kj::Promise<void> raiseTaint(RaiseTaintContext context) override {
@@ -45,17 +78,94 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
   }
 
   kj::Promise<void> close(CloseContext context) override { return tell(context, &Session::close); }
+
+  kj::Promise<void> ask(AskContext context) override {
+    return relay<api::Ruling>(context, put_ruling, &Session::ask,
+                              wire::read(context.getParams().getCall()));
+  }
+
+  kj::Promise<void> check(CheckContext context) override {
+    return relay<api::Progress>(context, put_progress, &Session::check,
+                                approval_in(context.getParams()));
+  }
+
+  kj::Promise<void> wait(WaitContext context) override {
+    const auto params = context.getParams();
+    return relay<api::Progress>(context, put_progress, &Session::wait, approval_in(params),
+                                Duration{params.getHeartbeat()});
+  }
+
+  kj::Promise<void> spend(SpendContext context) override {
+    const auto params = context.getParams();
+    return relay<api::Ruling>(context, put_ruling, &Session::spend, approval_in(params),
+                              wire::read(params.getCall()));
+  }
+
+  kj::Promise<void> finish(FinishContext context) override {
+    const auto params = context.getParams();
+    return tell(context, &Session::finish, read_text<AttemptId>(params.getAttempt()),
+                read_text(params.getFailure()));
+  }
+
+  kj::Promise<void> withdraw(WithdrawContext context) override {
+    return tell(context, &Session::withdraw, approval_in(context.getParams()));
+  }
+
+  kj::Promise<void> report(ReportContext context) override {
+    const auto params = context.getParams();
+    return relay<api::Content>(context, put_content, &Session::report,
+                               read_text(params.getSource()), read_text(params.getText()));
+  }
+
+  kj::Promise<void> screen(ScreenContext context) override {
+    const auto put = [](auto results, const auto& safe) {
+      wire::write(results.initScreened(), safe);
+    };
+    return relay<api::Screened>(context, put, &Session::screen,
+                                read_text(context.getParams().getReply()));
+  }
+
+  kj::Promise<void> delegate(DelegateContext context) override {
+    return relay<capabilities::OpenedSession>(context, put_opened(site()), &Session::delegate);
+  }
+
+  kj::Promise<void> launch(LaunchContext context) override {
+    return relay<capabilities::Launched>(context, put_launched(site()), &Session::launch,
+                                         wire::read(context.getParams().getLaunch()));
+  }
+
+  kj::Promise<void> beginTask(BeginTaskContext context) override {
+    const auto put = [](auto results, const TaskId& task) { results.setTask(wire::as_text(task)); };
+    return relay<TaskId>(context, put, &Session::begin_task);
+  }
+};
+
+class ChannelServer final : public wire::api::Channel::Server, Relay<capabilities::Channel> {
+ public:
+  using Relay::Relay;
+
+ private:
+  kj::Promise<void> deliver(DeliverContext context) override {
+    const auto params = context.getParams();
+    return relay<api::Content>(
+        context, put_content, &capabilities::Channel::deliver,
+        read_text<SessionId>(params.getSession()), read_text(params.getSource()),
+        read_choice(params.getTrust(), Trust::system), read_text(params.getText()));
+  }
 };
 
 }  // namespace
 
-wire::api::Agent::Client exported(actors::Loop& loop, std::shared_ptr<capabilities::Agent> agent) {
-  return kj::heap<AgentServer>(loop, std::move(agent));
+wire::api::Agent::Client exported(Site& site, std::shared_ptr<capabilities::Agent> agent) {
+  return kj::heap<AgentServer>(site, std::move(agent));
 }
 
-wire::api::Session::Client exported(actors::Loop& loop,
-                                    std::shared_ptr<capabilities::Session> session) {
-  return kj::heap<SessionServer>(loop, std::move(session));
+wire::api::Session::Client exported(Site& site, std::shared_ptr<capabilities::Session> session) {
+  return kj::heap<SessionServer>(site, std::move(session));
+}
+
+wire::api::Channel::Client exported(Site& site, std::shared_ptr<capabilities::Channel> channel) {
+  return kj::heap<ChannelServer>(site, std::move(channel));
 }
 
 }  // namespace tipstaff::rpc

@@ -4,11 +4,16 @@
 #include <vector>
 
 #include "adapters/os/fd.hpp"
+#include "adapters/rpc/entrance.hpp"
 #include "adapters/rpc/exports.hpp"
 #include "adapters/rpc/relay.hpp"
+#include "adapters/rpc/socket.hpp"
 
 namespace tipstaff::rpc {
 namespace {
+
+/// Each can make the daemon hold a large message, and a sandbox needs few.
+constexpr std::size_t sandbox_door_clients = 16;
 
 using Listeners = std::shared_ptr<std::vector<os::Fd>>;
 
@@ -18,6 +23,10 @@ void hand_over(capabilities::Exec& exec, const Listeners& listeners, const Then<
     descriptors.push_back(listener.release());
   }
   exec.serve(std::move(descriptors), then);
+}
+
+bool is_door(const os::Fd& listener) {
+  return is_tcp_listener(listener) && port_of(listener) == capabilities::sandbox_door_port;
 }
 
 class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exec> {
@@ -39,7 +48,12 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
                             "a listener came without its socket, which needs the Unix socket"});
         return kj::READY_NOW;
       }
-      listeners->push_back(std::move(copy));
+      if (is_door(copy)) {
+        door_ = open_entrance(site(), std::move(copy), sandbox_door_clients,
+                              capabilities::sandbox_door(capability()));
+      } else {
+        listeners->push_back(std::move(copy));
+      }
     }
     return tell(context, &hand_over, listeners);
   }
@@ -56,14 +70,16 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
     const auto put = [](auto results, const auto& news) {
       write_list(results.initNews(news.size()), news);
     };
-    return ask<std::vector<api::News>>(context, put, &Exec::hear);
+    return relay<std::vector<api::News>>(context, put, &Exec::hear);
   }
+
+  std::shared_ptr<Entrance> door_;
 };
 
 }  // namespace
 
-wire::api::Exec::Client exported(actors::Loop& loop, std::shared_ptr<capabilities::Exec> exec) {
-  return kj::heap<ExecServer>(loop, std::move(exec));
+wire::api::Exec::Client exported(Site& site, std::shared_ptr<capabilities::Exec> exec) {
+  return kj::heap<ExecServer>(site, std::move(exec));
 }
 
 }  // namespace tipstaff::rpc

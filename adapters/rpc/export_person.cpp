@@ -25,6 +25,16 @@ void put_records(wire::api::Auditor::ReadResults::Builder results,
   results.setRecords(drafted.getReader());
 }
 
+template <class Params>
+std::optional<PolicySource> policy_in(Params params) {
+  if (!params.hasPolicy()) return std::nullopt;
+  return wire::read(params.getPolicy());
+}
+
+const auto put_token = [](auto results, const std::string& token) {
+  results.setToken(wire::as_text(token));
+};
+
 class AuditorServer final : public wire::api::Auditor::Server, Relay<capabilities::Auditor> {
  public:
   using Relay::Relay;
@@ -34,13 +44,13 @@ class AuditorServer final : public wire::api::Auditor::Server, Relay<capabilitie
 
   kj::Promise<void> status(StatusContext context) override {
     const auto put = [](auto results, const auto& now) { wire::write(results.initStatus(), now); };
-    return ask<api::Status>(context, put, &Auditor::status);
+    return relay<api::Status>(context, put, &Auditor::status);
   }
 
   kj::Promise<void> read(ReadContext context) override {
     const auto params = context.getParams();
-    return ask<std::vector<Record>>(context, &put_records, &Auditor::read, params.getFrom(),
-                                    params.getWait());
+    return relay<std::vector<Record>>(context, &put_records, &Auditor::read, params.getFrom(),
+                                      params.getWait());
   }
 };
 
@@ -53,40 +63,38 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
 
   kj::Promise<void> auditor(AuditorContext context) override {
     const auto derive = [](Person& person, const auto& then) { then(person.auditor()); };
-    const auto put = [&loop = loop()](auto results, const auto& derived) {
-      results.setAuditor(exported(loop, derived));
+    const auto put = [&site = site()](auto results, const auto& derived) {
+      results.setAuditor(exported(site, derived));
     };
-    return ask<std::shared_ptr<capabilities::Auditor>>(context, put, derive);
+    return relay<std::shared_ptr<capabilities::Auditor>>(context, put, derive);
   }
 
   kj::Promise<void> launch(LaunchContext context) override {
     const auto params = context.getParams();
-    std::optional<PolicySource> policy;
-    if (params.hasPolicy()) policy = wire::read(params.getPolicy());
-    return ask<capabilities::Launched>(context, put_launched(loop()), &Person::launch,
-                                       read_text<AgentName>(params.getAgent()), std::move(policy),
-                                       wire::read(params.getLaunch()));
+    return relay<capabilities::Launched>(context, put_launched(site()), &Person::launch,
+                                         read_text<AgentName>(params.getAgent()), policy_in(params),
+                                         wire::read(params.getLaunch()));
   }
 
   kj::Promise<void> approvals(ApprovalsContext context) override {
     const auto put = [](auto results, const auto& page) {
       write_list(results.initPending(page.size()), page);
     };
-    return ask<std::vector<api::Pending>>(context, put, &Person::approvals,
-                                          read_text(context.getParams().getAfter()));
+    return relay<std::vector<api::Pending>>(context, put, &Person::approvals,
+                                            read_text(context.getParams().getAfter()));
   }
 
   kj::Promise<void> inspect(InspectContext context) override {
     const auto put = [](auto results, const auto& all) { wire::write(results.initDetail(), all); };
-    return ask<api::Detail>(context, put, &Person::inspect,
-                            read_text(context.getParams().getApproval()));
+    return relay<api::Detail>(context, put, &Person::inspect,
+                              read_text(context.getParams().getApproval()));
   }
 
   kj::Promise<void> decide(DecideContext context) override {
     const auto params = context.getParams();
     const auto put = [](auto results, const auto& one) { wire::write(results.initDecided(), one); };
-    return ask<api::Pending>(context, put, &Person::decide, read_text(params.getApproval()),
-                             wire::read(params.getAnswer()));
+    return relay<api::Pending>(context, put, &Person::decide, read_text(params.getApproval()),
+                               wire::read(params.getAnswer()));
   }
 
   kj::Promise<void> applyPolicy(ApplyPolicyContext context) override {
@@ -96,18 +104,76 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
   }
 
   kj::Promise<void> stop(StopContext context) override { return tell(context, &Person::stop); }
+
+  kj::Promise<void> grants(GrantsContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initGrants(all.size()), all);
+    };
+    return relay<std::vector<api::HeldGrant>>(context, put, &Person::grants);
+  }
+
+  kj::Promise<void> revoke(RevokeContext context) override {
+    const auto put = [](auto results, const auto& one) { wire::write(results.initRevoked(), one); };
+    return relay<api::HeldGrant>(context, put, &Person::revoke,
+                                 read_text(context.getParams().getGrant()));
+  }
+
+  kj::Promise<void> sessions(SessionsContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initSessions(all.size()), all);
+    };
+    return relay<std::vector<api::SessionState>>(context, put, &Person::sessions);
+  }
+
+  kj::Promise<void> agents(AgentsContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initAgents(all.size()), all);
+    };
+    return relay<std::vector<api::AgentState>>(context, put, &Person::agents);
+  }
+
+  kj::Promise<void> addAgent(AddAgentContext context) override {
+    const auto params = context.getParams();
+    return relay<std::string>(context, put_token, &Person::add_agent,
+                              read_text<AgentName>(params.getName()), policy_in(params));
+  }
+
+  kj::Promise<void> removeAgent(RemoveAgentContext context) override {
+    return tell(context, &Person::remove_agent,
+                read_text<AgentName>(context.getParams().getName()));
+  }
+
+  kj::Promise<void> issueToken(IssueTokenContext context) override {
+    const auto params = context.getParams();
+    return relay<std::string>(context, put_token, &Person::issue_token,
+                              read_choice(params.getRole(), api::Role::channel),
+                              read_text(params.getName()));
+  }
+
+  kj::Promise<void> revokeToken(RevokeTokenContext context) override {
+    const auto params = context.getParams();
+    return tell(context, &Person::revoke_token, read_choice(params.getRole(), api::Role::channel),
+                read_text(params.getName()));
+  }
+
+  kj::Promise<void> setPassphrase(SetPassphraseContext context) override {
+    return tell(context, &Person::set_passphrase, read_text(context.getParams().getPassphrase()));
+  }
+
+  kj::Promise<void> consoleLink(ConsoleLinkContext context) override {
+    const auto put = [](auto results, const auto& link) { wire::write(results.initLink(), link); };
+    return relay<api::ConsoleLink>(context, put, &Person::console_link);
+  }
 };
 
 }  // namespace
 
-wire::api::Person::Client exported(actors::Loop& loop,
-                                   std::shared_ptr<capabilities::Person> person) {
-  return kj::heap<PersonServer>(loop, std::move(person));
+wire::api::Person::Client exported(Site& site, std::shared_ptr<capabilities::Person> person) {
+  return kj::heap<PersonServer>(site, std::move(person));
 }
 
-wire::api::Auditor::Client exported(actors::Loop& loop,
-                                    std::shared_ptr<capabilities::Auditor> auditor) {
-  return kj::heap<AuditorServer>(loop, std::move(auditor));
+wire::api::Auditor::Client exported(Site& site, std::shared_ptr<capabilities::Auditor> auditor) {
+  return kj::heap<AuditorServer>(site, std::move(auditor));
 }
 
 }  // namespace tipstaff::rpc

@@ -4,24 +4,23 @@
 #include <memory>
 
 #include "actors/capabilities/door.hpp"
+#include "adapters/rpc/site.hpp"
 #include "schemas/api.codec.hpp"
 
 namespace tipstaff::rpc {
 
-wire::api::Agent::Client exported(actors::Loop& loop, std::shared_ptr<capabilities::Agent> agent);
-wire::api::Session::Client exported(actors::Loop& loop,
-                                    std::shared_ptr<capabilities::Session> session);
-wire::api::Exec::Client exported(actors::Loop& loop, std::shared_ptr<capabilities::Exec> exec);
-wire::api::Person::Client exported(actors::Loop& loop,
-                                   std::shared_ptr<capabilities::Person> person);
-wire::api::Auditor::Client exported(actors::Loop& loop,
-                                    std::shared_ptr<capabilities::Auditor> auditor);
+wire::api::Agent::Client exported(Site& site, std::shared_ptr<capabilities::Agent> agent);
+wire::api::Session::Client exported(Site& site, std::shared_ptr<capabilities::Session> session);
+wire::api::Channel::Client exported(Site& site, std::shared_ptr<capabilities::Channel> channel);
+wire::api::Exec::Client exported(Site& site, std::shared_ptr<capabilities::Exec> exec);
+wire::api::Person::Client exported(Site& site, std::shared_ptr<capabilities::Person> person);
+wire::api::Auditor::Client exported(Site& site, std::shared_ptr<capabilities::Auditor> auditor);
 
-/// Writes the results of either `launch`.
-inline auto put_launched(actors::Loop& loop) {
-  return [&loop](auto results, const capabilities::Launched& launched) {
+/// Writes the results of any `launch`.
+inline auto put_launched(Site& site) {
+  return [&site](auto results, const capabilities::Launched& launched) {
     wire::write(results.initLaunched(), launched.facts);
-    if (launched.exec) results.setExec(exported(loop, launched.exec));
+    if (launched.exec) results.setExec(exported(site, launched.exec));
   };
 }
 

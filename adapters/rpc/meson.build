@@ -2,12 +2,16 @@
 rpc_client_dep = declare_dependency(
   link_with: static_library(
     'rpc-client',
-    'client.cpp',
+    'authorize.cpp',
+    'client_agent.cpp',
+    'client_exec.cpp',
+    'client_person.cpp',
     'daemon_process.cpp',
     'login.cpp',
     'remote.cpp',
     'socket.cpp',
     dependencies: [api_schema_dep, os_dep],
+    override_options: ['unity=on', 'unity_size=32'],
   ),
   dependencies: [api_schema_dep, os_dep],
 )
@@ -16,6 +20,7 @@ rpc_server_dep = declare_dependency(
   link_with: static_library(
     'rpc-server',
     'connection.cpp',
+    'entrance.cpp',
     'export_agent.cpp',
     'export_exec.cpp',
     'export_person.cpp',

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "actors/capabilities/answer.hpp"
-#include "actors/ports/loop.hpp"
+#include "adapters/rpc/site.hpp"
 #include "schemas/api.codec.hpp"
 
 namespace tipstaff::rpc {
@@ -24,17 +24,17 @@ kj::Promise<void> visit_loop(actors::Loop& loop, std::function<void(std::functio
 template <class Capability>
 class Relay {
  public:
-  Relay(actors::Loop& loop, std::shared_ptr<Capability> capability)
-      : loop_{loop}, capability_{std::move(capability)} {}
+  Relay(Site& site, std::shared_ptr<Capability> capability)
+      : site_{site}, capability_{std::move(capability)} {}
 
  protected:
-  [[nodiscard]] actors::Loop& loop() const { return loop_; }
+  [[nodiscard]] Site& site() const { return site_; }
   [[nodiscard]] const std::shared_ptr<Capability>& capability() const { return capability_; }
 
   /// Calls `method(arguments..., then)` on the loop. `put(results, value)` writes an answer that is
   /// not a refusal.
   template <class Value, class Context, class Put, class Method, class... Arguments>
-  kj::Promise<void> ask(Context context, Put put, Method method, Arguments... arguments) {
+  kj::Promise<void> relay(Context context, Put put, Method method, Arguments... arguments) {
     // A call that waits for ever must not keep the capability of a lost connection alive.
     context.allowCancellation();
     context.releaseParams();
@@ -53,23 +53,29 @@ class Relay {
       if (!answer) return wire::write(context.getResults().initRefusal(), answer.error());
       if constexpr (!std::is_void_v<Value>) put(context.getResults(), *answer);
     };
-    return visit_loop(loop_, std::move(work), std::move(finish));
+    return visit_loop(site_.loop, std::move(work), std::move(finish));
   }
 
   /// For a method whose only result is a refusal.
   template <class Context, class Method, class... Arguments>
   kj::Promise<void> tell(Context context, Method method, Arguments... arguments) {
-    return ask<void>(context, nullptr, method, std::move(arguments)...);
+    return relay<void>(context, nullptr, method, std::move(arguments)...);
   }
 
  private:
-  actors::Loop& loop_;
+  Site& site_;
   std::shared_ptr<Capability> capability_;
 };
 
 template <class Value = std::string>
 Value read_text(capnp::Text::Reader text) {
   return wire::read_scalar<Value>(text);
+}
+
+/// An enumeration's member, of which `last` is the highest that this version knows.
+template <class Enum, class Wire>
+Enum read_choice(Wire value, Enum last) {
+  return wire::read_enum<Enum>(value, static_cast<unsigned>(last) + 1);
 }
 
 template <class List, class Values>

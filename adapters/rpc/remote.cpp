@@ -20,6 +20,10 @@ std::shared_ptr<kj::AsyncIoContext> thread_io() {
 
 }  // namespace
 
+bool Handle::connected() const {
+  return remote_->link->connected();
+}
+
 Link::Link(os::Fd socket)
     : io_{thread_io()},
       stream_{io_->lowLevelProvider->wrapUnixSocketFd(kj::AutoCloseFd{socket.release()})},

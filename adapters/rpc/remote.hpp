@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "actors/capabilities/answer.hpp"
 #include "adapters/os/fd.hpp"
+#include "adapters/rpc/client.hpp"
 #include "schemas/api.codec.hpp"
 
 namespace tipstaff::rpc {
@@ -77,6 +77,13 @@ struct Remote {
 
 std::shared_ptr<Remote> make_remote(std::shared_ptr<Link> link,
                                     capnp::Capability::Client capability);
+
+template <class Results>
+Launched launched_from(const Remote& remote, Results results) {
+  Launched launched{.facts = wire::read(results.getLaunched())};
+  if (results.hasExec()) launched.exec.emplace(remote.beside(results.getExec()));
+  return launched;
+}
 
 template <class List>
 auto read_list(List list) {

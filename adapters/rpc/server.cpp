@@ -1,7 +1,6 @@
 #include "adapters/rpc/server.hpp"
 
 #include <kj/io.h>
-#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -9,59 +8,11 @@
 #include <thread>
 
 #include "adapters/os/files.hpp"
-#include "adapters/rpc/connection.hpp"
+#include "adapters/rpc/entrance.hpp"
 #include "adapters/rpc/socket.hpp"
 
 namespace tipstaff::rpc {
 namespace {
-
-/// Accepts and serves the clients of one listening socket, on the server's thread.
-class Entrance final : kj::TaskSet::ErrorHandler {
- public:
-  Entrance(kj::AsyncIoContext& io, os::Fd socket, std::size_t limit, actors::Loop& loop,
-           std::shared_ptr<capabilities::Door> door)
-      : timer_{io.provider->getTimer()},
-        listener_{io.lowLevelProvider->wrapListenSocketFd(kj::AutoCloseFd{socket.release()})},
-        limit_{limit},
-        loop_{loop},
-        door_{std::move(door)} {
-    accept_next();
-  }
-
- private:
-  void accept_next() {
-    auto accepted = [this](kj::Own<kj::AsyncIoStream> stream) {
-      accept_next();
-      if (open_ >= limit_) return spdlog::warn("api: closed a connection over limits.connections");
-
-      ++open_;
-      auto sockets = stream.downcast<kj::AsyncCapabilityStream>();
-      tasks_.add(serve_connection(kj::mv(sockets), timer_, loop_, door_).attach(kj::defer([this] {
-        --open_;
-      })));
-    };
-    // Running out of descriptors passes, so it tries again.
-    auto failed = [this](kj::Exception&& fault) {
-      taskFailed(kj::mv(fault));
-      tasks_.add(timer_.afterDelay(kj::SECONDS).then([this] { accept_next(); }));
-    };
-    // kj keeps a reference to a function that is not moved into it.
-    tasks_.add(
-        kj::evalNow([this] { return listener_->accept(); }).then(kj::mv(accepted), kj::mv(failed)));
-  }
-
-  void taskFailed(kj::Exception&& fault) override {
-    spdlog::warn("api: {}", fault.getDescription().cStr());
-  }
-
-  kj::Timer& timer_;
-  kj::Own<kj::ConnectionReceiver> listener_;
-  std::size_t limit_;
-  std::size_t open_ = 0;
-  actors::Loop& loop_;
-  std::shared_ptr<capabilities::Door> door_;
-  kj::TaskSet tasks_{*this};
-};
 
 struct ServerSockets {
   os::Fd local;
@@ -73,9 +24,12 @@ struct ServerSockets {
 void run_server(ServerSockets sockets, std::size_t tcp_limit, actors::Loop& loop,
                 const std::shared_ptr<capabilities::Door>& door) {
   kj::AsyncIoContext io = kj::setupAsyncIo();
+  Site site{.loop = loop, .io = io};
+
+  // Only the home's owner can reach the Unix socket, and each running command holds it open.
   constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
-  const Entrance local{io, std::move(sockets.local), unlimited, loop, door};
-  const Entrance tcp{io, std::move(sockets.tcp), tcp_limit, loop, door};
+  const auto local = open_entrance(site, std::move(sockets.local), unlimited, door);
+  const auto tcp = open_entrance(site, std::move(sockets.tcp), tcp_limit, door);
 
   auto lifeline = io.lowLevelProvider->wrapInputFd(kj::AutoCloseFd{sockets.lifeline.release()});
   lifeline->readAllBytes().wait(io.waitScope);

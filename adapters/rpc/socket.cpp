@@ -11,6 +11,8 @@
 #include <string>
 
 #include "adapters/os/files.hpp"
+#include "kernel/net/host.hpp"
+#include "kernel/text/printable.hpp"
 
 namespace tipstaff::rpc {
 namespace {
@@ -28,6 +30,10 @@ bool reach(const os::Fd& socket, const std::filesystem::path& path,
   }
   name.copy(address.sun_path, sizeof address.sun_path - 1);
   return operation(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
+sockaddr_in loopback(std::uint16_t port) {
+  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
 }  // namespace
@@ -49,8 +55,7 @@ Result<os::Fd> listen_unix(const std::filesystem::path& path) {
 }
 
 Result<os::Fd> listen_loopback(std::uint16_t port) {
-  const sockaddr_in address{
-      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const sockaddr_in address = loopback(port);
   const int on = 1;
 
   // Accepted sockets inherit TCP_NODELAY.
@@ -62,6 +67,33 @@ Result<os::Fd> listen_loopback(std::uint16_t port) {
     return socket;
   }
   return os::system_failure(fmt::format("cannot listen on 127.0.0.1:{}", port));
+}
+
+Result<os::Fd> connect_loopback(std::string_view address) {
+  const auto endpoint = net::parse_endpoint(address, std::nullopt);
+  if (!endpoint || endpoint->host.text != "127.0.0.1") {
+    return failure("the API's address is 127.0.0.1:PORT, not " + text::quote(address));
+  }
+
+  const sockaddr_in target = loopback(endpoint->port);
+  const int on = 1;
+  os::Fd socket{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  if (socket && ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
+      ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0) {
+    return socket;
+  }
+  if (errno == ECONNREFUSED) return os::Fd{};
+  return os::system_failure(fmt::format("cannot connect to {}", address));
+}
+
+bool is_tcp_listener(const os::Fd& socket) {
+  const auto option = [&](int name) {
+    int value = 0;
+    socklen_t size = sizeof value;
+    ::getsockopt(socket.get(), SOL_SOCKET, name, &value, &size);
+    return value;
+  };
+  return option(SO_PROTOCOL) == IPPROTO_TCP && option(SO_ACCEPTCONN) != 0;
 }
 
 std::uint16_t port_of(const os::Fd& socket) {

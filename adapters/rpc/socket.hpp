@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 
 #include "adapters/os/fd.hpp"
 #include "kernel/base/result.hpp"
@@ -22,6 +23,10 @@ Result<os::Fd> listen_unix(const std::filesystem::path& path);
 /// On 127.0.0.1. Port zero takes a free one.
 Result<os::Fd> listen_loopback(std::uint16_t port);
 
+/// "127.0.0.1:PORT". An empty descriptor when nothing listens there.
+Result<os::Fd> connect_loopback(std::string_view address);
+
+bool is_tcp_listener(const os::Fd& socket);
 std::uint16_t port_of(const os::Fd& socket);
 
 }  // namespace tipstaff::rpc

@@ -10,6 +10,9 @@ namespace tipstaff::cli {
 /// How `run` exits when Tipstaff itself refuses or fails, as opposed to the command.
 constexpr int run_refused = 125;
 
+/// How it exits when it has parked a question.
+constexpr int run_parked = 75;
+
 /// `typed` is the whole command line.
 void add_run(CLI::App& app, std::span<char*> typed);
 
@@ -17,6 +20,7 @@ void add_doctor(CLI::App& app);
 void add_policy_commands(CLI::App& app);
 void add_replay(CLI::App& app);
 void add_consent_commands(CLI::App& app);
+void add_roster_commands(CLI::App& app);
 void add_monitor_commands(CLI::App& app);
 void add_demo_command(CLI::App& app);
 

@@ -100,7 +100,17 @@ Finding check_settings(const os::Home& home) {
               : "normal durability: a power cut can lose the last 100 ms of traffic records"};
 }
 
+bool has_passphrase(const os::Home& home) {
+  std::error_code error;
+  return std::filesystem::exists(home.passphrase(), error);
+}
+
 Finding check_person_key(const os::Home& home) {
+  if (has_passphrase(home)) {
+    return {"person-key", Health::ok,
+            "passphrase mode: no file gives consent to whoever reads it.\n"
+            "An agent that runs as you outside a sandbox could still replace the daemon's files"};
+  }
   if (is_open_to_others(home.person_key())) {
     return {"person-key", Health::problem, shown(home.person_key()) + " is open to other users",
             "Run `tipstaff stop` and remove the file; a new key is made at the next start."};
@@ -118,6 +128,11 @@ Finding check_daemon(const os::Home& home) {
     }
     return {"daemon", Health::problem, shown(program) + " is missing",
             "Keep all of Tipstaff's programs in one folder."};
+  }
+
+  if (has_passphrase(home)) {
+    return {"daemon", Health::ok,
+            "running; `tipstaff status` asks for the passphrase and says more"};
   }
 
   const auto status = rpc::log_in(home, {.start_daemon = false})
@@ -187,9 +202,10 @@ Result<int> examine_host(bool json) {
   if (json) {
     std::vector<std::string> checks(findings.size());
     std::ranges::transform(findings, checks.begin(), finding_json);
-    fmt::print("{}\n", json_with({{"ok", healthy ? "true" : "false"},
-                                  {"personKey", R"("file")"},
-                                  {"checks", fmt::format("[{}]", fmt::join(checks, ","))}}));
+    fmt::print("{}\n",
+               json_with({{"ok", healthy ? "true" : "false"},
+                          {"personKey", has_passphrase(*home) ? R"("passphrase")" : R"("file")"},
+                          {"checks", fmt::format("[{}]", fmt::join(checks, ","))}}));
   } else {
     std::ranges::for_each(findings, print_finding);
   }

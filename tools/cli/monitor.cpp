@@ -23,20 +23,6 @@ struct LogOptions {
   std::optional<std::uint64_t> last;
 };
 
-/// Waits for the next daemon. It starts none, or a follower would undo every `stop`.
-Result<rpc::Auditor> rejoin_daemon() {
-  const auto home = os::find_home();
-  if (!home) return failure(home.error());
-
-  while (true) {
-    auto login = rpc::log_in(*home, {.start_daemon = false});
-    if (login || login.error().code != RefusalCode::unavailable) {
-      return login.and_then(&rpc::Login::auditor).map_error(message_of);
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds{200});
-  }
-}
-
 Result<int> print_log(const LogOptions& options) {
   auto auditor = as_auditor();
   if (!auditor) return failure(auditor.error());
@@ -48,7 +34,7 @@ Result<int> print_log(const LogOptions& options) {
   while (options.follow || next <= end) {
     const auto records = auditor->read(next, options.follow);
     if (!records && options.follow && !auditor->connected()) {
-      auditor = rejoin_daemon();
+      auditor = rejoin().and_then(&rpc::Login::auditor).map_error(message_of);
       if (!auditor) return failure(auditor.error());
       continue;
     }
@@ -79,6 +65,7 @@ void print_status(const os::Home& home, const api::Status& status) {
   row("api", fmt::format("127.0.0.1:{} and {}", status.api_port, home.socket().string()));
   row("proxy",
       fmt::format("127.0.0.1:{}, with the CA in {}", status.proxy_port, home.authority().string()));
+  row("login", status.passphrase ? "by passphrase" : "by the Person key");
   row("log", counted(status.records, "record"));
   if (status.outage) return row("refusing", styled(Style::red, *status.outage));
 

@@ -28,7 +28,7 @@ std::string indented(std::string_view text, std::string_view margin) {
   std::string lines;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    lines.append(margin).append(line).append("\n");
+    lines.append(line.empty() ? "" : margin).append(line).append("\n");
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
@@ -66,6 +66,11 @@ std::string json_strings(const std::vector<std::string>& texts) {
 
 void print_json_array(const std::vector<std::string>& elements) {
   fmt::print("[{}]\n", fmt::join(elements, ",\n "));
+}
+
+void print_paragraphs(const std::vector<std::string>& paragraphs, std::string_view none) {
+  fmt::print("{}", fmt::join(paragraphs, "\n"));
+  if (paragraphs.empty()) fmt::print("{}\n", none);
 }
 
 }  // namespace tipstaff::cli

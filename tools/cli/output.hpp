@@ -43,5 +43,18 @@ std::string json_strings(const std::vector<std::string>& texts);
 
 /// An array with one element to a line.
 void print_json_array(const std::vector<std::string>& elements);
+void print_paragraphs(const std::vector<std::string>& paragraphs, std::string_view none);
+
+/// Prints the items as a JSON array, or as texts that end in a newline, or says that there is none.
+template <class Item, class AsJson, class AsText>
+void print_list(const std::vector<Item>& items, bool json, AsJson as_json, AsText as_text,
+                std::string_view none) {
+  std::vector<std::string> entries;
+  entries.reserve(items.size());
+  for (const Item& item : items) {
+    entries.push_back(json ? as_json(item) : as_text(item));
+  }
+  json ? print_json_array(entries) : print_paragraphs(entries, none);
+}
 
 }  // namespace tipstaff::cli

@@ -1,7 +1,11 @@
 #include "tools/cli/question_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <array>
+
+#include "adapters/os/home.hpp"
+#include "kernel/approval/scope.hpp"
 #include "kernel/base/base64.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/net/request.hpp"
@@ -28,6 +32,15 @@ std::string body_note(const Action& action) {
                      size);
 }
 
+std::string agents_note(const Action& action) {
+  if (const auto* command = std::get_if<Command>(&action)) {
+    return "in the workspace " + text::printable(command->workspace) + "\n";
+  }
+  const auto* call = std::get_if<ToolCall>(&action);
+  if (call == nullptr || call->note.empty()) return "";
+  return "| the agent says: " + text::printable(call->note) + "\n";
+}
+
 std::string whole_action(const Malformed& malformed) {
   return labelled("attempt", malformed.attempt) + labelled("problem", malformed.problem);
 }
@@ -49,7 +62,7 @@ std::string whole_action(const Command& command) {
 }
 
 std::string whole_action(const ToolCall& call) {
-  return labelled("tool", call.name);
+  return labelled("tool", call.name) + labelled("arguments", counted(call.size, "byte"));
 }
 
 std::string whole_action(const SecretUse& use) {
@@ -74,8 +87,9 @@ std::string quoted_content(std::string_view content) {
 std::string brief_text(const api::Pending& pending) {
   const Question& question = pending.question;
   const std::string context =
-      fmt::format("agent {}, {} left", pending.agent.text, time_until(question.deadline));
-  const std::string notes = body_note(question.action) + pending.why;
+      fmt::format("agent {}, {}{} left", pending.agent.text, question.parked ? "parked, " : "",
+                  time_until(question.deadline));
+  const std::string notes = body_note(question.action) + agents_note(question.action) + pending.why;
   return fmt::format("{}  {}\n{}  {}\n", styled(Style::yellow, question.id.text),
                      styled(Style::bold, pending.summary), indented(notes, "  "),
                      styled(Style::faint, context));
@@ -87,14 +101,50 @@ std::string whole_text(const api::Detail& detail) {
       std::visit([](const auto& action) { return whole_action(action); }, question.action);
   lines += labelled("digest", hex(question.digest));
   if (question.taint) lines += labelled("taint", "the session " + question.taint->cause);
+  if (question.untrusted)
+    lines += labelled("untrusted", "the session " + question.untrusted->cause);
   if (detail.content) lines += "\n" + quoted_content(*detail.content);
   return brief_text(detail.pending) + "\n" + indented(lines, "  ");
 }
 
+std::string reach_text(const Question& question, Scope scope) {
+  constexpr std::array<std::string_view, 5> spans{"", "this task", "this session", "an hour",
+                                                  "a day"};
+  const auto access = approval::access_for(question.action);
+  if (scope == Scope::once || !access) return "just this, once";
+  return fmt::format("{}, for {}", approval::describe(*access),
+                     spans.at(static_cast<std::size_t>(scope)));
+}
+
+std::string answer_text(const api::Pending& decided, const api::Answer& answer) {
+  const std::string& id = decided.question.id.text;
+  if (!answer.approve) {
+    return fmt::format("denied {}: {}\n{}", id, decided.summary,
+                       decided.question.parked ? "  The parked work is not done.\n" : "");
+  }
+
+  std::string lines = fmt::format("approved {}: {}\n", id, decided.summary);
+  if (answer.scope != Scope::once) {
+    lines += fmt::format("  This allows {}. To end that: tipstaff revoke {}\n",
+                         reach_text(decided.question, answer.scope), id);
+  }
+  if (const auto home = os::find_home(); home && decided.reruns) {
+    lines += fmt::format("  Its command runs again. The output goes to {}\n",
+                         home->rerun_output(id).string());
+  }
+  return lines;
+}
+
 std::string question_json(const api::Pending& pending) {
+  std::vector<std::string> scopes;
+  scopes.reserve(pending.scopes.size());
+  for (const Scope scope : pending.scopes) {
+    scopes.push_back(render::json_string(approval::word_for(scope)));
+  }
   return json_with({{"summary", render::json_string(pending.summary)},
                     {"agent", render::json_string(pending.agent.text)},
-                    {"why", render::json_string(pending.why)}},
+                    {"why", render::json_string(pending.why)},
+                    {"scopes", fmt::format("[{}]", fmt::join(scopes, ","))}},
                    render::json_as<wire::Question>(pending.question, wire::write));
 }
 

@@ -9,6 +9,7 @@
 #include "adapters/sandbox/publisher.hpp"
 #include "kernel/text/time.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/run_again.hpp"
 #include "tools/cli/run_attachment.hpp"
 #include "tools/cli/run_request.hpp"
 #include "tools/cli/run_spec.hpp"
@@ -51,9 +52,8 @@ int conclude_run(const RunRequest& request, const Exit& exit, Attachment& attach
   return exit.status;
 }
 
-Result<int> run_launched(const RunRequest& request, rpc::Launched launched) {
+Result<int> run_launched(const RunRequest& request, rpc::Launched launched, Notices& notices) {
   const api::Launched& facts = launched.facts;
-  Notices notices;
   notices.note({.action = request.launch.command, .verdict = facts.verdict});
   if (!launched.exec) return run_refused;
 
@@ -73,6 +73,31 @@ Result<int> run_launched(const RunRequest& request, rpc::Launched launched) {
   return status;
 }
 
+/// A run that parked a question is not done, whatever its command made of the refusal.
+Result<int> carry_out(const RunRequest& request, rpc::Launched launched) {
+  Notices notices;
+  auto status = run_launched(request, std::move(launched), notices);
+  if (!status || !notices.parked()) return status;
+
+  const auto& relaunch = request.launch.relaunch;
+  tell(relaunch && relaunch->always
+           ? "tipstaff: not done yet. It runs again once a person approves: tipstaff approvals\n"
+           : "tipstaff: not done yet. A question is parked: tipstaff approvals\n");
+  return run_parked;
+}
+
+Result<int> rerun_command() {
+  auto rerun = take_up_rerun();
+  if (!rerun) return failure(rerun.error());
+  if (!rerun->obstacle) return carry_out(rerun->request, std::move(rerun->launched));
+
+  rpc::Exec& exec = rerun->launched.exec.value();
+  std::ignore = exec.end({Ending::refused, run_refused, *rerun->obstacle}).and_then([&] {
+    return exec.clean();
+  });
+  return failure("not done: " + *rerun->obstacle);
+}
+
 Result<int> run_command(const RunOptions& options) {
   // A caller that ignores it would have this process's children reaped unseen.
   std::signal(SIGCHLD, SIG_DFL);
@@ -81,7 +106,7 @@ Result<int> run_command(const RunOptions& options) {
   if (!request) return failure(request.error());
   auto launched = launch(*request);
   if (!launched) return failure(launched.error());
-  return run_launched(*request, std::move(*launched));
+  return carry_out(*request, std::move(*launched));
 }
 
 }  // namespace
@@ -101,12 +126,16 @@ void add_run(CLI::App& app, std::span<char*> typed) {
   run.add_option("--publish", options->publish, "Let the host's 127.0.0.1 reach a server inside")
       ->type_name("PORT")
       ->allow_extra_args(false);
+  run.add_flag("--unattended", options->unattended,
+               "Park questions instead of waiting for answers");
+  run.add_flag("--rerun", options->rerun, "With --unattended: run again once a person approves");
   CLI::Option* command = run.add_option("command", "The command and its arguments, after --");
   command->expected(-1)->allow_extra_args()->take_all();
   run.positionals_at_end();
   run.footer(
-      "Exits with the command's status (128+n for a signal), 124 on the timeout, and 125 when\n"
-      "Tipstaff refuses or fails.");
+      "Exits with the command's status (128+n for a signal), 124 on the timeout, 125 when "
+      "Tipstaff\n"
+      "refuses or fails, and 75 when it has parked a question.");
 
   const auto body = [options, typed, command, &run] {
     // CLI11 would split an argument such as "[1,2]", so it only tells where the command begins.
@@ -115,6 +144,9 @@ void add_run(CLI::App& app, std::span<char*> typed) {
     return run_command(*options);
   };
   on_run(run, body, run_refused);
+
+  // How the daemon starts a launcher. Having no group keeps it out of the help.
+  on_run(*app.add_subcommand("rerun")->group(""), rerun_command, run_refused);
 }
 
 }  // namespace tipstaff::cli

@@ -31,11 +31,12 @@ void tell(std::string_view lines) {
 
 void Notices::note(const api::Decision& decision) {
   const auto& [action, verdict] = decision;
-  tally_.add(action, verdict);
+  if (verdict.reason != Reason::parked) tally_.add(action, verdict);
   if (verdict.outcome == Outcome::ask && verdict.reason != Reason::approved && verdict.approval &&
       questions_.insert(*verdict.approval).second) {
     tell(text::report(action, verdict));
   }
+  parked_ = parked_ || verdict.reason == Reason::parked;
   if (verdict.outcome != Outcome::deny || denials_.size() > most_denials_told) return;
 
   const auto kind = fmt::format("{} {}", static_cast<int>(verdict.reason), summary_of(action));

@@ -24,7 +24,11 @@ class Notices {
     return tally_.summary(policy_file);
   }
 
+  /// Whether the run has left a question for a person to answer later.
+  [[nodiscard]] bool parked() const { return parked_; }
+
  private:
+  bool parked_ = false;
   std::set<ApprovalId> questions_;
   std::set<std::string> denials_;
   DenialTally tally_;

@@ -11,12 +11,14 @@
 #include "kernel/net/host.hpp"
 #include "kernel/text/time.hpp"
 #include "tools/cli/policy_file.hpp"
+#include "tools/cli/run_again.hpp"
 
 namespace tipstaff::cli {
 namespace {
 
 Result<void> check_run_options(const RunOptions& options) {
   if (options.command.empty()) return failure("name a command: tipstaff run -- COMMAND");
+  if (options.rerun && !options.unattended) return failure("--rerun needs --unattended");
   if (options.sandbox == "docker" || options.image) {
     return failure("Docker sandboxes are not available yet. Leave out --sandbox and --image");
   }
@@ -83,16 +85,29 @@ Result<RunRequest> read_run_request(const RunOptions& options) {
     if (!policy) return failure(policy.error());
     request.policy = std::move(*policy);
   }
+
+  // A person's command never parks itself, but an agent's can, and then it runs on approval.
+  request.launch.unattended = options.unattended;
+  const bool may_park = std::getenv("TIPSTAFF_TOKEN") != nullptr && options.unattended;
+  if (options.rerun || may_park)
+    request.launch.relaunch = describe_relaunch(request, options.rerun);
   return request;
 }
 
 Result<rpc::Launched> launch(const RunRequest& request) {
+  if (std::getenv("TIPSTAFF_API") != nullptr) {
+    return failure(
+        "`run` needs the daemon's Unix socket, so it does not work with $TIPSTAFF_API set or "
+        "inside a sandbox");
+  }
+
   auto launched = rpc::log_in(request.home).and_then([&](const rpc::Login& login) {
     if (login.identity().role == api::Role::person) {
       return login.person().and_then([&](rpc::Person person) {
         return person.launch(request.agent, request.policy, request.launch);
       });
     }
+    if (auto session = login.session()) return session->launch(request.launch);
     return login.agent().and_then([&](rpc::Agent agent) { return agent.launch(request.launch); });
   });
   if (!launched) return failure(launched.error());

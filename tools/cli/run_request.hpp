@@ -19,6 +19,8 @@ struct RunOptions {
   std::optional<std::string> timeout;
   std::vector<std::string> publish;
   std::vector<std::string> command;
+  bool unattended = false;
+  bool rerun = false;
 };
 
 /// Checked, before any daemon is started for it.

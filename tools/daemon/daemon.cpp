@@ -8,7 +8,7 @@
 #include "adapters/os/files.hpp"
 #include "adapters/store/log.hpp"
 #include "tools/daemon/parent_environment.hpp"
-#include "tools/daemon/person_key.hpp"
+#include "tools/daemon/person_secret.hpp"
 
 namespace tipstaff::daemon {
 namespace {
@@ -20,6 +20,26 @@ Result<void> install(Part& part, Result<Part> started) {
   return {};
 }
 
+// It is moved aside first, so that a new agent of that name inherits nothing, whatever is left.
+// Deleting it can take long, and so is not done on the loop.
+void remove_home_of(const os::Home& home, const AgentName& agent, Children& children) {
+  const std::filesystem::path aside = home.agent_home(".removed-" + actors::fresh_id());
+  const auto complain = [aside](std::string_view cause) {
+    spdlog::warn("cannot remove {}: {}", aside.string(), cause);
+  };
+
+  std::error_code error;
+  std::filesystem::rename(home.agent_home(agent.text), aside, error);
+  if (error == std::errc::no_such_file_or_directory) return;
+  if (error) return complain(error.message());
+
+  const auto started =
+      children.start({.arguments = {"/bin/rm", "-rf", "--", aside}}, [=](int status) {
+        if (status != 0) complain("some of it is write-protected");
+      });
+  if (!started) complain(started.error());
+}
+
 }  // namespace
 
 Daemon::Daemon(os::Home home, Settings settings)
@@ -28,9 +48,10 @@ Daemon::Daemon(os::Home home, Settings settings)
       signals_{loop_.on_signals({SIGTERM, SIGINT, SIGHUP}, [this](int) { stop(); })} {}
 
 Result<void> Daemon::start() {
-  return start_actors().and_then([this] { return start_proxy(); }).and_then([this] {
-    return start_api();
-  });
+  return start_actors()
+      .and_then([this] { return start_proxy(); })
+      .and_then([this] { return start_services(); })
+      .and_then([this] { return start_api(); });
 }
 
 Result<void> Daemon::start_actors() {
@@ -55,17 +76,32 @@ Result<void> Daemon::start_proxy() {
   });
 }
 
-Result<void> Daemon::start_api() {
-  const auto person_key = person_key_hash(home_);
-  if (!person_key) return failure(person_key.error());
+Result<void> Daemon::start_services() {
+  const auto secret = load_person_secret(home_);
+  if (!secret) return failure(secret.error());
+  person_lock_ = std::make_unique<capabilities::PersonLock>(
+      loop_, *secret,
+      [this](const auto& verifier) { return store_person_secret(home_, verifier); });
 
   services_ = std::make_unique<capabilities::Services>(capabilities::Services{
       .runtime = *runtime_,
       .egress = *proxy_,
+      .person_lock = *person_lock_,
       .limits = settings_.limits,
       .daemon = {.pid = static_cast<std::uint32_t>(::getpid()), .started = loop_.now()},
-      .stop = [this] { loop_.post([this] { stop(); }); }});
-  const auto door = std::make_shared<capabilities::Door>(*services_, *person_key);
+      .stop = [this] { loop_.post([this] { stop(); }); },
+      .forget = [this](const AgentName& agent) { remove_home_of(home_, agent, *children_); }});
+
+  children_ = std::make_unique<Children>(loop_);
+  rerunner_ = std::make_unique<Rerunner>(*services_, *children_, home_);
+  if (!settings_.notify.empty()) {
+    notifier_ = std::make_unique<Notifier>(*runtime_, *children_, settings_.notify);
+  }
+  return {};
+}
+
+Result<void> Daemon::start_api() {
+  const auto door = capabilities::main_door(*services_);
   const rpc::ServerOptions options{.socket = home_.socket(),
                                    .port = settings_.ports.api,
                                    .connections = settings_.limits.connections};
@@ -99,6 +135,7 @@ void Daemon::stop() {
 
   // The dropped capabilities close their sandboxes' connections, and that is recorded first.
   api_.reset();
+  children_->abandon();
   loop_.post([this] { runtime_->stop([this] { loop_.post([this] { loop_.stop(); }); }); });
 }
 

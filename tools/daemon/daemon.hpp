@@ -2,12 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "actors/capabilities/services.hpp"
 #include "adapters/http/proxy.hpp"
 #include "adapters/net/loop.hpp"
 #include "adapters/rpc/server.hpp"
+#include "tools/daemon/notifier.hpp"
+#include "tools/daemon/rerunner.hpp"
 #include "tools/daemon/settings.hpp"
 
 namespace tipstaff::daemon {
@@ -25,6 +26,7 @@ class Daemon {
  private:
   Result<void> start_actors();
   Result<void> start_proxy();
+  Result<void> start_services();
   Result<void> start_api();
   void stop();
 
@@ -38,7 +40,11 @@ class Daemon {
   std::unique_ptr<actors::Log> log_;
   std::unique_ptr<actors::Runtime> runtime_;
   std::unique_ptr<http::Proxy> proxy_;
+  std::unique_ptr<capabilities::PersonLock> person_lock_;
   std::unique_ptr<capabilities::Services> services_;
+  std::unique_ptr<Children> children_;
+  std::unique_ptr<Notifier> notifier_;
+  std::unique_ptr<Rerunner> rerunner_;
   std::unique_ptr<rpc::Server> api_;
 };
 

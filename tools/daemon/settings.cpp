@@ -32,6 +32,7 @@ void read_limits(text::Table& table, Limits& limits) {
   read_number(table, "tool_arguments", limits.tool_arguments, 1, largest_size);
   read_number(table, "json_depth", limits.json_depth, 1, 1000);
   read_number(table, "pending_questions", limits.pending_questions, 1, largest_count);
+  read_number(table, "sessions", limits.sessions, 1, largest_count);
   read_number(table, "connections", limits.connections, 1, largest_count);
   read_number(table, "policy_size", limits.policy_size, 1, largest_size);
   read_number(table, "policy_rules", limits.policy_rules, 1, largest_count);
@@ -60,6 +61,14 @@ std::optional<http::ParentProxy> read_parent(text::Table& table) {
 void read_settings(text::Table& top, Settings& settings) {
   const auto durability = top.value("durability", text::one_of<Durability>({"normal", "strict"}));
   settings.strict_durability = durability == Durability::strict;
+
+  if (top.has("notify") && !top.has_list("notify")) {
+    top.refuse("notify", R"(notify is a program and its arguments, such as ["notify-send"])");
+  } else {
+    for (const text::Table::Text& word : top.texts("notify")) {
+      settings.notify.emplace_back(word.text);
+    }
+  }
 
   top.table("ports", [&](text::Table& table) { read_ports(table, settings.ports); });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });

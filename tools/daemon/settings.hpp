@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "adapters/http/parent.hpp"
 #include "adapters/os/home.hpp"
@@ -18,6 +20,8 @@ struct Ports {
 
 struct Settings {
   bool strict_durability = false;
+  /// A program and its first arguments. Empty for none.
+  std::vector<std::string> notify;
   Ports ports;
   Limits limits;
   std::optional<http::ParentProxy> parent;

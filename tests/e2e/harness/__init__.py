@@ -4,6 +4,7 @@ from harness.authority import Authority
 from harness.origin import Origin, Response
 from harness.policy import policy_text, rule
 from harness.process import Process
+from harness.terminal import Terminal
 from harness.user import Tipstaff
 from harness.waiting import PATIENCE, wait_for
 
@@ -16,6 +17,7 @@ __all__ = [
     "Origin",
     "Process",
     "Response",
+    "Terminal",
     "Tipstaff",
     "policy_text",
     "rule",

@@ -1,16 +1,15 @@
 #include "tools/cli/demo/child.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <cerrno>
 #include <csignal>
-#include <system_error>
+#include <stdexcept>
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
+#include "adapters/os/spawn.hpp"
 
 namespace tipstaff::cli::demo {
 namespace {
@@ -24,21 +23,13 @@ std::string content_of(const os::Fd& file) {
 Child::Child(std::vector<std::string> arguments)
     : output_{::memfd_create("output", MFD_CLOEXEC)},
       errors_{::memfd_create("errors", MFD_CLOEXEC)} {
-  std::string program = os::program_folder() / "tipstaff";
-  std::vector<char*> words{program.data()};
-  for (std::string& argument : arguments) {
-    words.push_back(argument.data());
-  }
-  words.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&files, output_.get(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&files, errors_.get(), STDERR_FILENO);
-  const int error = ::posix_spawn(&pid_, program.c_str(), &files, nullptr, words.data(), environ);
-  ::posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw std::system_error{error, std::generic_category(), "cannot run " + program};
+  arguments.insert(arguments.begin(), os::program_folder() / "tipstaff");
+  const auto pid = os::spawn({.arguments = std::move(arguments),
+                              .environment = os::own_environment(),
+                              .output = output_.get(),
+                              .errors = errors_.get()});
+  if (!pid) throw std::runtime_error{pid.error()};
+  pid_ = *pid;
 }
 
 Child::~Child() {
@@ -55,7 +46,7 @@ int Child::wait() {
   while (pid_ != 0) {
     reap(0);
   }
-  return WIFEXITED(status_) ? WEXITSTATUS(status_) : 128 + WTERMSIG(status_);
+  return os::shell_status(status_);
 }
 
 std::string Child::output() const {

@@ -101,13 +101,13 @@ class Tour {
     stage_.scene("A risky request waits for you");
     const auto agent = stage_.start(deployment());
     const Question question = await_question(*agent);
-    stage_.show_output(styled(Style::faint, "(it waits; in another terminal:)"));
-    stage_.run({"approvals"});
+    Stage::await("the announcement", [&] { return !agent->errors().empty(); });
+    stage_.show_output(agent->errors());
     Stage::check(reached(1), "Nothing has left yet.");
 
     stage_.run({"approve", question.id.text});
-    const int status = stage_.finish(*agent);
-    Stage::check(status == 0 && reached(2), "The request went out after the approval.");
+    Stage::await("the agent to finish", [&] { return !agent->running(); });
+    Stage::check(agent->wait() == 0 && reached(2), "The request went out after the approval.");
   }
 
   void once() {

@@ -1,0 +1,74 @@
+// What stands between a caller and the Person capability: a key, or else a passphrase.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <thread>
+#include <variant>
+
+#include "actors/capabilities/answer.hpp"
+#include "actors/ports/loop.hpp"
+
+namespace tipstaff::capabilities {
+
+/// Checks a passphrase and does not give it away: scrypt with N = 2^16, r = 8 and p = 1.
+struct Verifier {
+  Digest salt;
+  Digest hash;
+};
+
+/// The hash of the Person key, or the verifier of a passphrase.
+using PersonSecret = std::variant<Digest, Verifier>;
+
+/// One for the daemon, so that guesses are limited across the API and the console together.
+class PersonLock {
+ public:
+  /// Stores a verifier, or without one makes a new key, and gives what is then in force.
+  using Store = std::function<Result<PersonSecret>(const std::optional<Verifier>&)>;
+
+  PersonLock(actors::Loop& loop, const PersonSecret& secret, Store store);
+
+  [[nodiscard]] bool is_key(const Digest& hash) const;
+  [[nodiscard]] bool has_passphrase() const;
+
+  /// It rises when the secret changes, and a login from before that is void.
+  [[nodiscard]] std::uint64_t generation() const { return generation_; }
+
+  /// A wrong one is `forbidden`. After five in a row, each try is `over_limit` until a pause is
+  /// over, which starts at a second and doubles up to five minutes.
+  void try_passphrase(std::string passphrase, Then<void> then);
+
+  /// An empty one goes back to a key.
+  void set_passphrase(std::string passphrase, Then<void> then);
+
+ private:
+  using Derived = std::function<void(const std::optional<Digest>&)>;
+
+  /// Turns are taken one at a time, so that guesses sent together are counted one by one.
+  void queue(std::function<void()> turn, const Then<void>& then);
+  void end_turn(const Then<void>& then, Answer<void> answer);
+
+  void check(std::string passphrase, const Then<void>& then);
+  Answer<void> count(bool right);
+  Answer<void> replace(const std::optional<Verifier>& verifier);
+
+  /// It takes a fifth of a second, so it is done beside the loop.
+  void derive(std::string passphrase, const Digest& salt, Derived done);
+
+  actors::Loop& loop_;
+  PersonSecret secret_;
+  Store store_;
+  std::uint64_t generation_ = 0;
+
+  unsigned wrong_ = 0;
+  Instant paused_since_;
+  Duration pause_{};
+
+  std::deque<std::function<void()>> turns_;
+  std::jthread worker_;
+};
+
+}  // namespace tipstaff::capabilities

@@ -1,0 +1,35 @@
+#include "actors/capabilities/room.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace tipstaff::capabilities {
+
+Answer<void> make_room(const Bearer& bearer, const AgentName& agent) {
+  if (auto allowed = bearer.check(); !allowed) return allowed;
+  const Services& services = bearer.services();
+  const gate::Gate* gate = find_gate(bearer.world(), agent);
+  if (gate == nullptr || gate->sessions.size() < services.limits.sessions) return {};
+
+  std::set<SessionId> families_in_use;
+  for (const auto& [id, session] : gate->sessions) {
+    if (session.exec || services.holders.contains(id)) families_in_use.insert(session.root);
+  }
+
+  const gate::Session* stalest = nullptr;
+  for (const auto& [id, session] : gate->sessions) {
+    if (session.parent || families_in_use.contains(id)) continue;
+    if (stalest == nullptr || session.seen < stalest->seen) stalest = &session;
+  }
+  if (stalest == nullptr) {
+    return refused(
+        RefusalCode::over_limit,
+        fmt::format("the agent has {} sessions in use (limits.sessions)", gate->sessions.size()));
+  }
+
+  bearer.runtime().submit(gate_stream(agent), gate::Input{gate::CloseSession{stalest->id}});
+  return {};
+}
+
+}  // namespace tipstaff::capabilities

@@ -1,0 +1,87 @@
+#include "adapters/os/spawn.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "adapters/os/files.hpp"
+
+namespace tipstaff::os {
+namespace {
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) {
+    pointers.push_back(word.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+void arrange_files(posix_spawn_file_actions_t& files, const Program& program) {
+  int target = STDIN_FILENO;
+  for (const std::optional<int>& source : {program.input, program.output, program.errors}) {
+    if (source) {
+      ::posix_spawn_file_actions_adddup2(&files, *source, target++);
+    } else {
+      ::posix_spawn_file_actions_addopen(&files, target++, "/dev/null", O_RDWR, 0);
+    }
+  }
+  ::posix_spawn_file_actions_addclosefrom_np(&files, target);
+  if (!program.folder.empty())
+    ::posix_spawn_file_actions_addchdir_np(&files, program.folder.c_str());
+}
+
+void arrange_signals(posix_spawnattr_t& attributes) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  ::posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+}
+
+}  // namespace
+
+Result<pid_t> spawn(Program program) {
+  const std::vector<char*> arguments = pointers_to(program.arguments);
+  const std::vector<char*> variables = pointers_to(program.environment);
+
+  posix_spawn_file_actions_t files;
+  posix_spawnattr_t attributes;
+  ::posix_spawn_file_actions_init(&files);
+  ::posix_spawnattr_init(&attributes);
+  arrange_files(files, program);
+  arrange_signals(attributes);
+
+  pid_t pid = 0;
+  const int error =
+      ::posix_spawnp(&pid, arguments[0], &files, &attributes, arguments.data(), variables.data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&files);
+  if (error == 0) return pid;
+
+  const std::string place = program.folder.empty() ? "" : " in " + program.folder;
+  errno = error;
+  return system_failure("cannot run " + program.arguments.front() + place);
+}
+
+std::vector<std::string> own_environment() {
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    variables.emplace_back(*variable);
+  }
+  return variables;
+}
+
+int shell_status(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+}  // namespace tipstaff::os

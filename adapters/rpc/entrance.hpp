@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/capabilities/door.hpp"
+#include "adapters/os/fd.hpp"
+#include "adapters/rpc/site.hpp"
+
+namespace tipstaff::rpc {
+
+class Entrance;
+
+/// Accepts and serves the clients of one listening socket. Dropping it closes them all. A client
+/// beyond `limit` is turned away.
+std::shared_ptr<Entrance> open_entrance(Site& site, os::Fd listener, std::size_t limit,
+                                        std::shared_ptr<capabilities::Door> door);
+
+}  // namespace tipstaff::rpc
