@@ -39,12 +39,14 @@ kernel_tests = files(
   'kernel/action_test.cpp',
   'kernel/address_test.cpp',
   'kernel/content_test.cpp',
+  'kernel/canary_test.cpp',
   'kernel/egress_test.cpp',
   'kernel/learn_test.cpp',
   'kernel/tool_test.cpp',
   'kernel/policy_test.cpp',
   'kernel/request_test.cpp',
   'kernel/starter_test.cpp',
+  'kernel/secret_test.cpp',
   'kernel/text_test.cpp',
 )
 test(

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view canary_prefix = "CANARY-";
 constexpr std::size_t random_digits = 2 * canary_entropy;
-constexpr std::size_t checksum_digits = 8;
+constexpr std::size_t checksum_digits = canary_digits - random_digits;
 constexpr std::size_t shortest_leftover = 8;
 
 std::string canary_from(std::string_view digits) {
@@ -35,14 +35,10 @@ std::string mint_canary(std::string_view random) {
   return canary_from(hex(random.substr(0, canary_entropy)));
 }
 
-std::optional<Digest> find_canary(std::string_view text) {
-  std::optional<Digest> first;
-  for_each_candidate(text, [&](std::size_t /*at*/, std::string_view digits) {
-    if (first || digits.size() < random_digits + checksum_digits) return;
-    const std::string canary = canary_from(digits.substr(0, random_digits));
-    if (digits.starts_with(canary.substr(canary_prefix.size()))) first = sha256(canary);
-  });
-  return first;
+std::optional<Digest> check_canary(std::string_view digits) {
+  const std::string canary = canary_from(digits.substr(0, random_digits));
+  if (canary.substr(canary_prefix.size()) != digits) return std::nullopt;
+  return sha256(canary);
 }
 
 Screened screen_reply(std::string_view reply) {

@@ -1,1 +1,10 @@
-kernel_sources += files('canary.cpp', 'inbound.cpp')
+kernel_sources += files(
+  'canary.cpp',
+  'canary_search.cpp',
+  'compression.cpp',
+  'escapes.cpp',
+  'inbound.cpp',
+  'outflow.cpp',
+  'websocket.cpp',
+)
+kernel_libraries += dependency('zlib')

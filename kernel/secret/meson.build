@@ -1,1 +1,1 @@
-kernel_sources += files('binding.cpp')
+kernel_sources += files('binding.cpp', 'placeholder.cpp', 'replacer.cpp', 'scrubber.cpp')

@@ -1,0 +1,63 @@
+// Replacing words in a stream that arrives in pieces.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/content/escapes.hpp"
+
+namespace tipstaff::secret {
+
+struct Substitution {
+  /// Not empty. It is also found with any of its characters escaped as in a URL, JSON or markup.
+  std::string word;
+  std::string replacement;
+};
+
+/// Immutable, so that many streams can share one.
+class Substitutions {
+ public:
+  explicit Substitutions(std::vector<Substitution> all);
+
+ private:
+  friend class Replacer;
+
+  std::vector<Substitution> all_;
+  content::Sieve sieve_;
+};
+
+/// Replaces the leftmost word, and the longest of those. The result is the same wherever the stream
+/// is cut, and only an end that could still become a word is held back.
+class Replacer {
+ public:
+  explicit Replacer(std::shared_ptr<const Substitutions> table) : table_{std::move(table)} {}
+
+  /// What it returns is good until the next call, and for as long as `bytes` is. After a `last`
+  /// piece it starts afresh.
+  std::string_view feed(std::string_view bytes, bool last);
+
+  /// The positions, in the table, of the words that have been replaced.
+  [[nodiscard]] const std::set<std::size_t>& replaced() const { return replaced_; }
+
+ private:
+  struct Match {
+    std::size_t size = 0;
+    std::size_t position = 0;
+    /// More text could make a match, or a longer one.
+    bool open = false;
+  };
+
+  [[nodiscard]] Match match_at(std::string_view text) const;
+
+  std::shared_ptr<const Substitutions> table_;
+  std::set<std::size_t> replaced_;
+  std::string held_;
+  std::string joined_;
+  std::string changed_;
+};
+
+}  // namespace tipstaff::secret
