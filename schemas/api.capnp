@@ -78,6 +78,10 @@ interface Agent {
 
   acknowledge @3 (approval :Text) -> (refusal :T.Refusal);
   # It can be repeated. Opening a session with `resumes` acknowledges too, and only once.
+
+  placeholders @4 () -> (refusal :T.Refusal, placeholders :List(Variable));
+  # For each secret that its default policy gives. They work in the agent's own traffic through the
+  # gate, and tell nothing of the values.
 }
 
 struct Opening {
@@ -357,6 +361,36 @@ interface Person {
 
   consoleLink @16 () -> (refusal :T.Refusal, link :ConsoleLink);
   # Each call gives another. It works even while the store is failing.
+
+  setSecret @17 (setting :SecretSetting, value :Data) -> (refusal :T.Refusal);
+  # Sets or replaces a secret, and lets go on whatever waited for it. No method gives a value back.
+
+  supplySecret @18 (approval :Text, value :Data) -> (refusal :T.Refusal);
+  # Answers the question about a missing secret: sets it, for that question's host and place.
+
+  secrets @19 () -> (refusal :T.Refusal, secrets :List(SecretInfo));
+
+  removeSecret @20 (name :Text) -> (refusal :T.Refusal);
+  # Erases its earlier values too.
+}
+
+struct SecretSetting {
+  name @0 :Text;
+  hosts @1 :List(Text);  # "HOST[:PORT]" or "*.DOMAIN". None keeps those that it has.
+
+  places @2 :List(Text);
+  # "header:NAME", "query:KEY" or "body", beside the usual headers. Without hosts, none keeps those
+  # that it has.
+
+  prefix @3 :Text $V.optional;  # Of its placeholder. Null keeps the one that it has.
+}
+
+struct SecretInfo {
+  name @0 :Text $V.as("SecretName");
+  hosts @1 :List(Text);
+  places @2 :List(Text);
+  placeholder @3 :Text;
+  set @4 :Int64 $V.as("Instant");
 }
 
 struct ConsoleLink {

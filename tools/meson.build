@@ -37,6 +37,7 @@ cli_sources = files(
   'cli/run_summary.cpp',
   'cli/run_terminal.cpp',
   'daemon/settings.cpp',
+  'cli/secret.cpp',
 )
 cli_libraries = [
   cli11_dep,
@@ -120,6 +121,7 @@ executable(
     http_dep,
     rpc_server_dep,
     store_dep,
+    vault_dep,
   ],
 )
 

@@ -16,6 +16,7 @@ class Agent {
   void launch(api::Launch request, Then<Launched> then);
   void resumes(Duration heartbeat, const Then<std::vector<api::Resume>>& then);
   void acknowledge(const ApprovalId& approval, Then<void> then);
+  void placeholders(Then<std::vector<api::Variable>> then);
 
  private:
   /// Those that are the harness's business, oldest first.

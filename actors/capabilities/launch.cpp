@@ -6,6 +6,7 @@
 
 #include "actors/capabilities/relaunch.hpp"
 #include "actors/capabilities/room.hpp"
+#include "actors/capabilities/secrets.hpp"
 #include "actors/capabilities/token.hpp"
 
 namespace tipstaff::capabilities {
@@ -53,6 +54,7 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
   facts.policy = policy->source;
   facts.protected_paths = policy_files(*gate);
   facts.authority = services.egress.authority();
+  facts.environment = placeholders_under(services, *policy);
   facts.environment.push_back({"TIPSTAFF_API", fmt::format("127.0.0.1:{}", sandbox_door_port)});
   return launched;
 }

@@ -18,6 +18,7 @@ capabilities_dep = declare_dependency(
     'renewal.cpp',
     'room.cpp',
     'roster.cpp',
+    'secrets.cpp',
     'session.cpp',
     'token.cpp',
     'tool_gate.cpp',

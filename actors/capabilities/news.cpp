@@ -36,6 +36,14 @@ void NewsDesk::see_gate(const gate::Input& input, const Verdict& verdict) {
     return;
   }
 
+  // Of a request that was allowed, and whose body then turned out to hold a canary.
+  if (const auto* leak = std::get_if<gate::Leak>(&input)) {
+    for (const auto& [attempt, action] : allowed_) {
+      if (attempt == leak->attempt) report(action, verdict);
+    }
+    return;
+  }
+
   const auto* judge = std::get_if<gate::Judge>(&input);
   if (judge == nullptr || judge->session != session_) return;
 

@@ -38,6 +38,11 @@ class Person {
   void issue_token(api::Role role, const std::string& name, Then<std::string> then);
   void revoke_token(api::Role role, const std::string& name, Then<void> then);
 
+  void set_secret(const api::SecretSetting& setting, const std::string& value, Then<void> then);
+  void supply_secret(const std::string& approval, const std::string& value, Then<void> then);
+  void secrets(Then<std::vector<api::SecretInfo>> then);
+  void remove_secret(const std::string& name, Then<void> then);
+
   void console_link(const Then<api::ConsoleLink>& then);
   void set_passphrase(std::string passphrase, Then<void> then);
   void stop(const Then<void>& then);

@@ -10,6 +10,7 @@
 
 #include "actors/capabilities/person_lock.hpp"
 #include "actors/ports/egress.hpp"
+#include "actors/ports/vault.hpp"
 #include "actors/runtime.hpp"
 #include "kernel/base/limits.hpp"
 #include "schemas/api.values.hpp"
@@ -30,6 +31,7 @@ struct Services {
   actors::Runtime& runtime;
   actors::Egress& egress;
   PersonLock& person_lock;
+  actors::Vault& vault;
   Limits limits;
   DaemonFacts daemon;
   /// Begins a clean stop of the daemon.

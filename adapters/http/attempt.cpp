@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "kernel/content/canary.hpp"
 #include "kernel/text/printable.hpp"
 
 namespace tipstaff::http {
@@ -72,6 +73,7 @@ Attempt::Attempt(Caller& caller, Action action)
             .action = std::move(action),
             .question_limit = caller.services().options.limits.pending_questions},
       docket_{std::make_shared<Docket>()} {
+  plea_.finding = content::screen(plea_.action);
   docket_->runtime = &caller.services().runtime;
   docket_->gate = caller.gate();
   docket_->outcome.attempt = plea_.attempt;

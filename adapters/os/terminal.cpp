@@ -12,24 +12,26 @@ namespace tipstaff::os {
 
 Result<std::string> ask_unseen(std::string_view prompt) {
   const Fd terminal{::open("/dev/tty", O_RDWR | O_CLOEXEC)};
+  return ask_unseen(terminal.get(), prompt);
+}
+
+Result<std::string> ask_unseen(int terminal, std::string_view prompt) {
   termios usual{};
-  if (!terminal || ::tcgetattr(terminal.get(), &usual) != 0) {
-    return failure("there is no terminal to ask on");
-  }
+  if (::tcgetattr(terminal, &usual) != 0) return failure("there is no terminal to ask on");
 
   // The interrupt key ends the line instead of the process, which would leave the echo off.
   termios quiet = usual;
   quiet.c_lflag = (quiet.c_lflag | ICANON) & ~static_cast<tcflag_t>(ECHO | ISIG);
   quiet.c_iflag |= ICRNL;
   quiet.c_cc[VEOL] = usual.c_cc[VINTR];
-  ::tcsetattr(terminal.get(), TCSAFLUSH, &quiet);
-  std::ignore = write_all(terminal.get(), "the terminal", prompt);
+  ::tcsetattr(terminal, TCSAFLUSH, &quiet);
+  std::ignore = write_all(terminal, "the terminal", prompt);
 
   constexpr std::size_t longest_line = 4096;
   std::string line(longest_line, '\0');
-  const ssize_t count = ::read(terminal.get(), line.data(), line.size());
-  ::tcsetattr(terminal.get(), TCSANOW, &usual);
-  std::ignore = write_all(terminal.get(), "the terminal", "\n");
+  const ssize_t count = ::read(terminal, line.data(), line.size());
+  ::tcsetattr(terminal, TCSANOW, &usual);
+  std::ignore = write_all(terminal, "the terminal", "\n");
 
   line.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
   if (!line.ends_with('\n')) return failure("nothing was entered");

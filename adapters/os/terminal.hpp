@@ -11,4 +11,7 @@ namespace tipstaff::os {
 /// streams are left alone.
 Result<std::string> ask_unseen(std::string_view prompt);
 
+/// The same, on a terminal that is open already.
+Result<std::string> ask_unseen(int terminal, std::string_view prompt);
+
 }  // namespace tipstaff::os

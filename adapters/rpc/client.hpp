@@ -143,6 +143,10 @@ class Person : public Handle {
   Answer<std::string> issue_token(api::Role role, const std::string& name);
   Answer<void> revoke_token(api::Role role, const std::string& name);
 
+  Answer<void> set_secret(const api::SecretSetting& setting, const std::string& value);
+  Answer<std::vector<api::SecretInfo>> secrets();
+  Answer<void> remove_secret(const std::string& name);
+
   Answer<api::ConsoleLink> console_link();
   Answer<void> set_passphrase(const std::string& passphrase);
   Answer<void> stop();

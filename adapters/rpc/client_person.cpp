@@ -121,6 +121,24 @@ Answer<void> Person::revoke_token(api::Role role, const std::string& name) {
   return remote().call(request);
 }
 
+Answer<void> Person::set_secret(const api::SecretSetting& setting, const std::string& value) {
+  auto request = remote().as<wire::api::Person>().setSecretRequest();
+  wire::write(request.initSetting(), setting);
+  request.setValue(wire::as_data(value));
+  return remote().call(request);
+}
+
+Answer<std::vector<api::SecretInfo>> Person::secrets() {
+  auto request = remote().as<wire::api::Person>().secretsRequest();
+  return remote().call(request, [](auto results) { return read_list(results.getSecrets()); });
+}
+
+Answer<void> Person::remove_secret(const std::string& name) {
+  auto request = remote().as<wire::api::Person>().removeSecretRequest();
+  request.setName(wire::as_text(name));
+  return remote().call(request);
+}
+
 Answer<api::ConsoleLink> Person::console_link() {
   auto request = remote().as<wire::api::Person>().consoleLinkRequest();
   return remote().call(request, [](auto results) { return wire::read(results.getLink()); });

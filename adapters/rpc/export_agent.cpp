@@ -57,6 +57,13 @@ class AgentServer final : public wire::api::Agent::Server, Relay<capabilities::A
   kj::Promise<void> acknowledge(AcknowledgeContext context) override {
     return tell(context, &Agent::acknowledge, approval_in(context.getParams()));
   }
+
+  kj::Promise<void> placeholders(PlaceholdersContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initPlaceholders(all.size()), all);
+    };
+    return relay<std::vector<api::Variable>>(context, put, &Agent::placeholders);
+  }
 };
 
 class SessionServer final : public wire::api::Session::Server, Relay<capabilities::Session> {

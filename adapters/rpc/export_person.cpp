@@ -160,6 +160,29 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
     return tell(context, &Person::set_passphrase, read_text(context.getParams().getPassphrase()));
   }
 
+  kj::Promise<void> setSecret(SetSecretContext context) override {
+    const auto params = context.getParams();
+    return tell(context, &Person::set_secret, wire::read(params.getSetting()),
+                wire::read_scalar<std::string>(params.getValue()));
+  }
+
+  kj::Promise<void> supplySecret(SupplySecretContext context) override {
+    const auto params = context.getParams();
+    return tell(context, &Person::supply_secret, read_text(params.getApproval()),
+                wire::read_scalar<std::string>(params.getValue()));
+  }
+
+  kj::Promise<void> secrets(SecretsContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initSecrets(all.size()), all);
+    };
+    return relay<std::vector<api::SecretInfo>>(context, put, &Person::secrets);
+  }
+
+  kj::Promise<void> removeSecret(RemoveSecretContext context) override {
+    return tell(context, &Person::remove_secret, read_text(context.getParams().getName()));
+  }
+
   kj::Promise<void> consoleLink(ConsoleLinkContext context) override {
     const auto put = [](auto results, const auto& link) { wire::write(results.initLink(), link); };
     return relay<api::ConsoleLink>(context, put, &Person::console_link);

@@ -5,8 +5,11 @@
 
 #include <csignal>
 
+#include "adapters/http/canary_filter.hpp"
+#include "adapters/http/secret_filter.hpp"
 #include "adapters/os/files.hpp"
 #include "adapters/store/log.hpp"
+#include "adapters/vault/vault.hpp"
 #include "tools/daemon/parent_environment.hpp"
 #include "tools/daemon/person_secret.hpp"
 
@@ -64,10 +67,15 @@ Result<void> Daemon::start_actors() {
 Result<void> Daemon::start_proxy() {
   if (settings_.parent_from_environment) settings_.parent = parent_from_environment();
 
-  const http::ProxyOptions options{.keys = home_.keys(),
-                                   .limits = settings_.limits,
-                                   .port = settings_.ports.proxy,
-                                   .parent = settings_.parent};
+  const auto opened = install(vault_, vault::open_vault(home_, runtime_->world().registry));
+  if (!opened) return failure(opened.error());
+
+  const http::ProxyOptions options{
+      .keys = home_.keys(),
+      .limits = settings_.limits,
+      .port = settings_.ports.proxy,
+      .parent = settings_.parent,
+      .filters = {http::canary_filter(), http::secret_filter(*vault_)}};
   if (options.parent)
     spdlog::info("the parent proxy is {}", net::to_string(options.parent->endpoint));
 
@@ -87,6 +95,7 @@ Result<void> Daemon::start_services() {
       .runtime = *runtime_,
       .egress = *proxy_,
       .person_lock = *person_lock_,
+      .vault = *vault_,
       .limits = settings_.limits,
       .daemon = {.pid = static_cast<std::uint32_t>(::getpid()), .started = loop_.now()},
       .stop = [this] { loop_.post([this] { stop(); }); },

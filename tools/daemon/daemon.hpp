@@ -39,6 +39,7 @@ class Daemon {
   actors::Subscription signals_;
   std::unique_ptr<actors::Log> log_;
   std::unique_ptr<actors::Runtime> runtime_;
+  std::unique_ptr<actors::ReadableVault> vault_;
   std::unique_ptr<http::Proxy> proxy_;
   std::unique_ptr<capabilities::PersonLock> person_lock_;
   std::unique_ptr<capabilities::Services> services_;
