@@ -38,10 +38,37 @@ Objection Scrubbing::prepare(RequestHead& head, std::vector<secret::Substitution
   }
   if (Objection objection = keep_up(); objection || !table_) return objection;
 
-  // A range could cut a secret into parts too small to know. Any server may ignore one.
-  head.fields.erase("Range");
-  head.fields.erase("If-Range");
   accept_known_codings(head);
+  if (head.fields.count("Range") > 0) widen_range(head);
+  return std::nullopt;
+}
+
+void Scrubbing::widen_range(RequestHead& head) {
+  range_ = secret::WidenedRange::of(*head.fields.find("Range"), table_->reach());
+
+  // Any server may ignore a range, so a client must be ready for the whole.
+  if (!range_) return head.fields.erase("Range");
+
+  head.fields.set("Range", range_->header());
+  head.fields.set("Accept-Encoding", "identity");
+}
+
+Objection Scrubbing::narrow_range(ResponseHead& head) {
+  const std::string* sent = head.fields.find("Content-Range");
+  if (range_ && sent != nullptr && wrapping_of(head) == content::Wrapping::plain) {
+    excerpt_ = range_->excerpt_of(*sent);
+  }
+  if (!excerpt_) return unscrubbable("it is a part that may cut one in two");
+
+  replacements_in_heads_ = scrubber_.replacements();
+  head.fields.set("Content-Range", excerpt_->content_range);
+  if (head.framing.kind == Framing::Kind::none) {
+    head.fields.set("Content-Length", std::to_string(excerpt_->size));
+  }
+  if (excerpt_->size == 0) {
+    head.status = 416;
+    head.reason = "Range Not Satisfiable";
+  }
   return std::nullopt;
 }
 
@@ -66,7 +93,6 @@ io::Task<> Scrubbing::await_short_body(const Framing& framing, Inflow& body) {
 
 io::Task<Objection> Scrubbing::response_head(ResponseHead& head, Inflow& body) {
   if (Objection objection = keep_up(); objection || !table_) co_return objection;
-  if (head.status == 206) co_return unscrubbable("it is only a part of something");
 
   std::optional<content::Wrapping> wrapping = wrapping_of(head);
   if (head.status == 101) {
@@ -76,16 +102,18 @@ io::Task<Objection> Scrubbing::response_head(ResponseHead& head, Inflow& body) {
     wrapping = content::Wrapping::websocket;
   }
 
-  head.fields.erase("Accept-Ranges");
   scrubber_.scrub_text(head.reason);
   scrub(head.fields);
+  if (head.status == 206) {
+    if (Objection objection = narrow_range(head)) co_return objection;
+  }
   if (!head.framing.has_body() && head.status != 101) co_return std::nullopt;
   if (!wrapping) co_return unscrubbable("its Content-Encoding is not gzip or deflate");
 
   scrubber_.begin_body(*wrapping);
   compressed_ = is_compressed(*wrapping);
-  if (compressed_) {
-    // They are of bytes that will be packed differently.
+  if (compressed_ || excerpt_) {
+    // They are of other bytes than the client will get.
     for (const std::string_view name : {"Content-Digest", "Content-MD5", "Digest", "Repr-Digest"}) {
       head.fields.erase(name);
     }
@@ -94,24 +122,32 @@ io::Task<Objection> Scrubbing::response_head(ResponseHead& head, Inflow& body) {
   co_await await_short_body(head.framing, body);
   if (head.framing.kind != Framing::Kind::length || !body.complete()) {
     let_resize(head);
+    if (excerpt_) head.framing = {Framing::Kind::length, excerpt_->size};
     co_return std::nullopt;
   }
 
   Piece whole{.bytes = body.held(), .last = true};
   Objection objection = co_await scrub(whole);
-  if (whole.bytes.data() != body.held().data()) body.held() = whole.bytes;
+  if (!objection) body.held() = whole.bytes;
   body_scrubbed_ = true;
   co_return objection;
 }
 
 io::Task<Objection> Scrubbing::scrub(Piece& piece) {
-  if (!compressed_) {
-    const Result<std::string_view> bytes = scrubber_.scrub_body(piece.bytes, piece.last);
-    if (!bytes) co_return unscrubbable(bytes.error());
-    piece.bytes = *bytes;
-    co_return std::nullopt;
-  }
+  if (compressed_) co_return co_await scrub_compressed(piece);
 
+  const Result<std::string_view> bytes = scrubber_.scrub_body(piece.bytes, piece.last);
+  if (!bytes) co_return unscrubbable(bytes.error());
+
+  // A placeholder has another length, which would put every later byte at the wrong offset.
+  if (excerpt_ && scrubber_.replacements() != replacements_in_heads_) {
+    co_return origin_failed("a secret lies in or near that range; ask for the whole resource");
+  }
+  piece.bytes = excerpt_ ? excerpt_->take(*bytes) : *bytes;
+  co_return std::nullopt;
+}
+
+io::Task<Objection> Scrubbing::scrub_compressed(Piece& piece) {
   packed_.clear();
   std::string_view rest = piece.bytes;
   do {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "adapters/http/filter.hpp"
 #include "adapters/http/keyring.hpp"
+#include "kernel/secret/range.hpp"
 #include "kernel/secret/scrubber.hpp"
 
 namespace tipstaff::http {
@@ -27,8 +29,11 @@ class Scrubbing {
   [[nodiscard]] Rejection unscrubbable(std::string_view cause) const;
 
   Objection keep_up();
+  void widen_range(RequestHead& head);
+  Objection narrow_range(ResponseHead& head);
   void scrub(Fields& fields);
   io::Task<Objection> scrub(Piece& piece);
+  io::Task<Objection> scrub_compressed(Piece& piece);
   io::Task<> await_short_body(const Framing& framing, Inflow& body);
 
   const Passage* passage_;
@@ -40,6 +45,11 @@ class Scrubbing {
   bool body_scrubbed_ = false;
   std::uint64_t rested_at_ = 0;
   std::string packed_;
+
+  std::optional<secret::WidenedRange> range_;
+  /// Set for a partial response, with how many replacements its heads took.
+  std::optional<secret::Excerpt> excerpt_;
+  std::uint64_t replacements_in_heads_ = 0;
 };
 
 }  // namespace tipstaff::http

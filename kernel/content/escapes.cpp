@@ -39,13 +39,12 @@ Glyph json_glyph(std::string_view text) {
 }
 
 Glyph numbered_entity(std::string_view text) {
-  constexpr std::size_t longest = std::string_view{"&#x10FFFF;"}.size();
   const bool is_hex = text.starts_with("&#x") || text.starts_with("&#X");
-  const std::string_view rest = text.substr(0, longest).substr(is_hex ? 3 : 2);
+  const std::string_view rest = text.substr(0, longest_glyph).substr(is_hex ? 3 : 2);
 
   std::uint32_t code = 0;
   const char* end = std::from_chars(rest.begin(), rest.end(), code, is_hex ? 16 : 10).ptr;
-  if (end == rest.end()) return text.size() < longest ? Glyph{} : literal_glyph(text);
+  if (end == rest.end()) return text.size() < longest_glyph ? Glyph{} : literal_glyph(text);
   if (end == rest.begin() || *end != ';') return literal_glyph(text);
   return {code, static_cast<std::size_t>(end + 1 - text.begin())};
 }

@@ -11,6 +11,9 @@ namespace tipstaff::content {
 
 enum class Escaping : std::uint8_t { none, percent, json, markup };
 
+/// No escape is longer than "&#x10FFFF;".
+constexpr std::size_t longest_glyph = 10;
+
 struct Glyph {
   /// A byte, or the number that a JSON or markup escape gives.
   char32_t code = 0;

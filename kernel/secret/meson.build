@@ -1,1 +1,7 @@
-kernel_sources += files('binding.cpp', 'placeholder.cpp', 'replacer.cpp', 'scrubber.cpp')
+kernel_sources += files(
+  'binding.cpp',
+  'placeholder.cpp',
+  'range.cpp',
+  'replacer.cpp',
+  'scrubber.cpp',
+)

@@ -1,5 +1,6 @@
 #include "kernel/secret/replacer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "kernel/text/utf8.hpp"
@@ -47,6 +48,14 @@ Substitutions::Substitutions(std::vector<Substitution> all) : all_{std::move(all
   }
 }
 
+std::size_t Substitutions::reach() const {
+  std::size_t longest = 0;
+  for (const Substitution& one : all_) {
+    longest = std::max(longest, one.word.size());
+  }
+  return longest * content::longest_glyph;
+}
+
 Replacer::Match Replacer::match_at(std::string_view text) const {
   const content::Sieve::Groups groups = table_->sieve_.groups_at(text);
 
@@ -84,6 +93,7 @@ std::string_view Replacer::feed(std::string_view bytes, bool last) {
     changed_.append(bytes.substr(copied, at - copied));
     changed_.append(table_->all_[match.position].replacement);
     replaced_.insert(match.position);
+    ++replacements_;
     copied = at += match.size;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <set>
 #include <string>
@@ -23,6 +24,9 @@ class Substitutions {
  public:
   explicit Substitutions(std::vector<Substitution> all);
 
+  /// No spelling of any word is longer.
+  [[nodiscard]] std::size_t reach() const;
+
  private:
   friend class Replacer;
 
@@ -42,6 +46,7 @@ class Replacer {
 
   /// The positions, in the table, of the words that have been replaced.
   [[nodiscard]] const std::set<std::size_t>& replaced() const { return replaced_; }
+  [[nodiscard]] std::uint64_t replacements() const { return replacements_; }
 
  private:
   struct Match {
@@ -55,6 +60,7 @@ class Replacer {
 
   std::shared_ptr<const Substitutions> table_;
   std::set<std::size_t> replaced_;
+  std::uint64_t replacements_ = 0;
   std::string held_;
   std::string joined_;
   std::string changed_;

@@ -80,6 +80,14 @@ void Scrubber::scrub_text(std::string& text) {
   if (scrubbed.data() != text.data()) text = scrubbed;
 }
 
+std::uint64_t Scrubber::replacements() const {
+  std::uint64_t count = 0;
+  for (const Replacer& stage : stages_) {
+    count += stage.replacements();
+  }
+  return count;
+}
+
 void Scrubber::begin_body(Wrapping wrapping) {
   wrapping_ = wrapping;
 }

@@ -33,6 +33,9 @@ class Scrubber {
   /// nothing more may be delivered.
   Result<std::string_view> scrub_body(std::string_view bytes, bool last);
 
+  /// So far, in heads and in the body.
+  [[nodiscard]] std::uint64_t replacements() const;
+
   /// How much content has been unwrapped, which can be a thousand times what came in.
   [[nodiscard]] std::uint64_t effort() const { return unwrapped_; }
 

@@ -19,8 +19,9 @@ def fetch(tipstaff, origin):
     set_secret(tipstaff, "--in", "query:key")
     policy = giving(tipstaff, origin)
 
-    def run(path, *flags):
-        return tipstaff.run("sh", "-c", bearer(origin.url(path), *flags), policy=policy).stdout
+    def run(path, *flags, status=0):
+        script = bearer(origin.url(path), *flags)
+        return tipstaff.run("sh", "-c", script, policy=policy, status=status).stdout
 
     return run
 
@@ -99,7 +100,35 @@ def test_a_response_that_cannot_be_searched_is_refused(origin, fetch, response):
 
     assert "cannot be searched for secrets" in answer
     assert "live" not in answer
-    assert origin.requests[0].headers["Range"] is None
+
+
+def serving_ranges(content):
+    def serve(request):
+        if not (asked := request.headers["Range"]):
+            return content
+        first, last = asked.removeprefix("bytes=").split("-")
+        begin = int(first) if first else max(len(content) - int(last), 0)
+        end = min(int(last) + 1, len(content)) if first and last else len(content)
+        headers = {"Content-Range": f"bytes {begin}-{end - 1}/{len(content)}"}
+        return Response(content[begin:end], status=206, headers=headers)
+
+    return serve
+
+
+def test_ranges_work_but_cannot_fetch_a_secret_in_parts(origin, fetch):
+    before = " ".join(map(str, range(100_000)))
+    content = before + VALUE + before
+    origin.route("/", serving_ranges(content))
+
+    assert f"bytes 5000-5009/{len(content)}\r\n" in fetch("/", "-i -r 5000-5009")
+    assert fetch("/", "-r 3-400000") == content[3:400_001]
+    assert fetch("/", "-r -7") == content[-7:]
+    assert fetch("/", f"-r {len(content) - 9}-") == content[-9:]
+    assert "HTTP/1.1 416" in fetch("/", f"-i -r {len(content)}-")
+
+    assert "a secret lies in or near" in fetch("/", f"-r {len(before) + 3}-{len(before) + 6}")
+    assert "sk-" not in fetch("/", f"-r 0-{len(before) + 6}", status=18)
+    assert "live" not in fetch("/", f"-r 0-1,{len(before)}-{len(before) + 9}")
 
 
 def test_a_short_response_keeps_a_length_and_a_long_one_its_bytes(tipstaff, origin, fetch):

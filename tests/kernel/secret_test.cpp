@@ -4,6 +4,7 @@
 #include "kernel/base/sha256.hpp"
 #include "kernel/secret/binding.hpp"
 #include "kernel/secret/placeholder.hpp"
+#include "kernel/secret/range.hpp"
 #include "kernel/secret/scrubber.hpp"
 #include "tests/kernel/streams.hpp"
 #include "tests/support/catch.hpp"
@@ -132,6 +133,27 @@ TEST_CASE("WebSocket messages are scrubbed across their fragments, and framed an
   }
   CHECK_FALSE(
       scrubber_for(real_value, content::Wrapping::websocket).scrub_body("\xc1\x01x", false));
+}
+
+TEST_CASE("a range is widened, and cut back only from a response that has its margins") {
+  const auto range = secret::WidenedRange::of("bytes=12-14", 10).value();
+  CHECK(range.header() == "bytes=2-24");
+  for (const char* short_of_it : {"bytes 3-24/99", "bytes 2-23/99", "bytes 2-24/*", "2-24/99"}) {
+    CHECK_FALSE(range.excerpt_of(short_of_it));
+  }
+  CHECK(range.excerpt_of("bytes 2-11/12").value().size == 0);
+
+  secret::Excerpt excerpt = range.excerpt_of("bytes 2-15/16").value();
+  CHECK(excerpt.content_range == "bytes 12-14/16");
+  CHECK(excerpt.take("234567").empty());
+  CHECK(excerpt.take("89abc") == "c");
+  CHECK(excerpt.take("def") == "de");
+
+  CHECK(secret::WidenedRange::of("bytes=-5", 10).value().header() == "bytes=-15");
+  CHECK(secret::WidenedRange::of("bytes=5-", 10).value().header() == "bytes=0-");
+  for (const char* other : {"bytes=0-1,5-6", "bytes=-", "bytes=9-1", "lines=1-2", "bytes=1--2"}) {
+    CHECK_FALSE(secret::WidenedRange::of(other, 10));
+  }
 }
 
 TEST_CASE("a placeholder works under its present prefix, an earlier one or none") {
