@@ -50,6 +50,7 @@ ServedApi::ServedApi(const Limits& limits)
       services_{.runtime = *runtime_,
                 .egress = egress_,
                 .person_lock = lock_,
+                .vault = vault_,
                 .limits = limits,
                 .stop = [] { std::abort(); },
                 .forget = [](const AgentName&) {}},

@@ -1,6 +1,7 @@
 // The API as it is served, over its real sockets, actors and store, inside the test's process.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <thread>
@@ -36,6 +37,18 @@ class NoEgress final : public actors::Egress {
   void shield(std::uint16_t /*port*/) override {}
 };
 
+class MemoryVault final : public actors::Vault {
+ public:
+  Result<void> store(const std::string& version, std::string_view value) override {
+    values[version] = value;
+    return {};
+  }
+  void erase(const std::string& version) override { values.erase(version); }
+  const std::string& mark(const SecretName& name) override { return name.text; }
+
+  std::map<std::string, std::string> values;
+};
+
 class ServedApi {
  public:
   static constexpr const char* person_key = "the person's key";
@@ -64,6 +77,7 @@ class ServedApi {
   std::unique_ptr<actors::Runtime> runtime_;
   NoEgress egress_;
   capabilities::PersonLock lock_;
+  MemoryVault vault_;
   capabilities::Services services_;
   std::unique_ptr<rpc::Server> server_;
   std::thread thread_;

@@ -31,7 +31,9 @@ struct HeldExec {
   std::unique_ptr<actors::Runtime> runtime = actors::Runtime::start(loop, log).value();
   NoEgress egress;
   capabilities::PersonLock lock{loop, sha256("key"), {}};
-  capabilities::Services services{.runtime = *runtime, .egress = egress, .person_lock = lock};
+  MemoryVault vault;
+  capabilities::Services services{
+      .runtime = *runtime, .egress = egress, .person_lock = lock, .vault = vault};
   capabilities::Person person{services, "test"};
   std::shared_ptr<capabilities::Exec> exec;
 };
