@@ -214,7 +214,8 @@ class SecretFilter final : public Filter {
     }
     if (all.empty()) return {};
 
-    stream_.emplace(std::make_shared<const secret::Substitutions>(std::move(all)));
+    stream_.emplace(std::make_shared<const secret::Substitutions>(std::move(all)),
+                    secret::Replacer::Where::outside_escapes);
     let_resize(head);
     return {};
   }

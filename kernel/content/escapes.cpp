@@ -73,6 +73,15 @@ Glyph first_glyph(std::string_view text, Escaping escaping) {
   return literal_glyph(text);
 }
 
+bool ends_inside_escape(std::string_view text) {
+  for (std::size_t size = 1; size <= std::min(text.size(), longest_glyph); ++size) {
+    const std::string_view end = text.substr(text.size() - size);
+    if (first_glyph(end, Escaping::percent).size == 0) return true;
+    if (first_glyph(end, Escaping::json).size == 0) return true;
+  }
+  return false;
+}
+
 std::string percent_encoded(std::string_view bytes) {
   std::string encoded;
   for (const char c : bytes) {

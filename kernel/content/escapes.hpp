@@ -24,6 +24,10 @@ struct Glyph {
 /// The first character of `text`. A sign that begins no valid escape stands for itself.
 Glyph first_glyph(std::string_view text, Escaping escaping);
 
+/// Whether a URL's or JSON's decoder might take what follows `text` as the rest of an escape. Only
+/// its last `longest_glyph` bytes count.
+bool ends_inside_escape(std::string_view text);
+
 /// Escapes every byte but the unreserved ones of RFC 3986.
 std::string percent_encoded(std::string_view bytes);
 

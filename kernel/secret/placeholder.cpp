@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "kernel/base/sha256.hpp"
+#include "kernel/content/escapes.hpp"
 #include "kernel/text/ascii.hpp"
 
 namespace tipstaff::secret {
@@ -53,7 +54,8 @@ std::string swapped(std::string_view text, const std::vector<std::string>& place
     const std::string_view up_to = text.substr(0, at + mark.size());
     const auto placeholder = std::ranges::find_if(
         placeholders, [&](const std::string& one) { return up_to.ends_with(one); });
-    result.append(up_to.substr(0, up_to.size() - placeholder->size())).append(value);
+    result += up_to.substr(0, up_to.size() - placeholder->size());
+    result += content::ends_inside_escape(result) ? *placeholder : value;
     text.remove_prefix(up_to.size());
   }
   return result.append(text);

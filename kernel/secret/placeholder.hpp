@@ -26,7 +26,9 @@ std::string placeholder_of(const registry::Secret* secret, std::string_view mark
 /// All that may have been handed out, the longest first.
 std::vector<std::string> placeholders_of(const registry::Secret& secret, std::string_view mark);
 
-/// With `value` for each of the placeholders, which all end in one mark.
+/// With `value` for each of the placeholders, which all end in one mark. One that follows an
+/// unfinished escape stays: the origin would decode the value's start as the rest of that escape,
+/// and could echo the remainder unrecognised.
 std::string swapped(std::string_view text, const std::vector<std::string>& placeholders,
                     std::string_view value);
 

@@ -73,19 +73,28 @@ Replacer::Match Replacer::match_at(std::string_view text) const {
   return best;
 }
 
+std::string Replacer::latest_with(std::string_view more) const {
+  const auto end_of = [](std::string_view text) {
+    return std::string{text.substr(text.size() - std::min(text.size(), content::longest_glyph))};
+  };
+  return end_of(latest_ + end_of(more));
+}
+
 std::string_view Replacer::feed(std::string_view bytes, bool last) {
   if (!held_.empty()) {
     joined_.swap(held_);
     bytes = joined_.append(bytes);
   }
 
+  const bool wary = where_ == Where::outside_escapes;
   changed_.clear();
   std::size_t copied = 0;
   std::size_t at = 0;
   while ((at = table_->sieve_.next(bytes, at)) < bytes.size()) {
     const Match match = match_at(bytes.substr(at));
     if (match.open && !last) break;
-    if (match.size == 0) {
+    if (match.size == 0 ||
+        (wary && content::ends_inside_escape(latest_with(bytes.substr(0, at))))) {
       ++at;
       continue;
     }
@@ -98,6 +107,7 @@ std::string_view Replacer::feed(std::string_view bytes, bool last) {
   }
 
   held_ = bytes.substr(at);
+  if (wary) latest_ = last ? "" : latest_with(bytes.substr(0, at));
   if (copied == 0) return bytes.substr(0, at);
   return changed_.append(bytes.substr(copied, at - copied));
 }

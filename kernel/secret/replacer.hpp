@@ -38,7 +38,11 @@ class Substitutions {
 /// is cut, and only an end that could still become a word is held back.
 class Replacer {
  public:
-  explicit Replacer(std::shared_ptr<const Substitutions> table) : table_{std::move(table)} {}
+  /// `outside_escapes` leaves a word that follows an unfinished escape, as `swapped` does.
+  enum class Where : std::uint8_t { anywhere, outside_escapes };
+
+  explicit Replacer(std::shared_ptr<const Substitutions> table, Where where = Where::anywhere)
+      : table_{std::move(table)}, where_{where} {}
 
   /// What it returns is good until the next call, and for as long as `bytes` is. After a `last`
   /// piece it starts afresh.
@@ -57,8 +61,12 @@ class Replacer {
   };
 
   [[nodiscard]] Match match_at(std::string_view text) const;
+  [[nodiscard]] std::string latest_with(std::string_view more) const;
 
   std::shared_ptr<const Substitutions> table_;
+  Where where_;
+  /// The last few bytes that have been let go, for `outside_escapes`.
+  std::string latest_;
   std::set<std::size_t> replaced_;
   std::uint64_t replacements_ = 0;
   std::string held_;

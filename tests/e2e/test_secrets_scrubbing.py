@@ -6,7 +6,7 @@ import html
 import json
 import threading
 import zlib
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 import pytest
 from harness import PATIENCE, Response
@@ -58,6 +58,13 @@ def test_an_echo_is_scrubbed_however_the_origin_spells_it(tipstaff, origin, fetc
     assert len(lines) == 8
     for line in lines[5:]:
         assert placeholder(tipstaff).encode() in base64.urlsafe_b64decode(line)
+
+
+def test_an_unfinished_escape_cannot_make_the_origin_echo_most_of_a_value(tipstaff, origin, fetch):
+    set_secret(tipstaff, "--in", "query:key", value="1f00dfacefeed")
+    origin.route("/", lambda request: unquote(request.target))
+
+    assert fetch("/?key=%4$TOKEN") == f"/?key=%4{placeholder(tipstaff)}"
 
 
 def test_basic_credentials_come_back_exactly_as_the_client_sent_them(tipstaff, origin):
@@ -200,7 +207,9 @@ client.set_tunnel(origin.hostname, origin.port)
 client.request("GET", "/", headers={
     "Authorization": os.environ["TOKEN"], "Connection": "Upgrade", "Upgrade": sys.argv[2],
     "Sec-WebSocket-Extensions": "permessage-deflate"})
-sys.stdout.buffer.write(client.sock.makefile("rb").read())
+answer = client.sock.makefile("rb")
+status = answer.readline()
+sys.stdout.buffer.write(status + (answer.read() if b" 101 " in status else b""))
 """
 
 
@@ -215,7 +224,7 @@ def test_websocket_frames_are_scrubbed_and_no_other_protocol_passes(tipstaff, or
     set_secret(tipstaff)
     origin.route("/", switch)
     script = f"python3 -c '{UPGRADE}' {origin.url()} {protocol} >answer 2>&1"
-    tipstaff.run("sh", "-c", script, policy=giving(tipstaff, origin), status=None)
+    tipstaff.run("sh", "-c", script, policy=giving(tipstaff, origin))
     answer = (tipstaff.workspace / "answer").read_bytes()
 
     assert origin.requests[0].headers["Sec-WebSocket-Extensions"] is None

@@ -168,6 +168,23 @@ TEST_CASE("a placeholder works under its present prefix, an earlier one or none"
   CHECK(mark != secret::mark_for("key", {"OTHER"}));
 }
 
+TEST_CASE("a placeholder that would finish an escape stays, in a text and in a stream") {
+  const std::string text = R"(%mark %4mark %41mark \mark \u004mark \u0041mark \nmark)";
+  const std::string want = R"(%mark %4mark %41V \mark \u004mark \u0041V \nV)";
+  CHECK(secret::swapped(text, {"mark"}, "V") == want);
+
+  const auto table =
+      std::make_shared<secret::Substitutions>(std::vector<secret::Substitution>{{"mark", "V"}});
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    secret::Replacer stream{table, secret::Replacer::Where::outside_escapes};
+    std::string out;
+    for (const std::string& piece : cut_up(text, seed)) {
+      out += stream.feed(piece, false);
+    }
+    REQUIRE(out.append(stream.feed({}, true)) == want);
+  }
+}
+
 TEST_CASE("hosts and places are made canonical, and doubtful ones are refused") {
   CHECK(secret::parse_bound_host("BÜCHER.Example.") == BoundHost{{"xn--bcher-kva.example"}});
   CHECK(secret::parse_bound_host("*.example.com:8443") == BoundHost{{"example.com"}, true, 8443});
