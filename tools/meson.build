@@ -7,6 +7,7 @@ cli_sources = files(
   'cli/access.cpp',
   'cli/command.cpp',
   'cli/consent.cpp',
+  'cli/console.cpp',
   'cli/demo/child.cpp',
   'cli/demo/origin.cpp',
   'cli/demo/stage.cpp',
@@ -41,6 +42,7 @@ cli_sources = files(
 )
 cli_libraries = [
   cli11_dep,
+  console_options_dep,
   os_dep,
   parent_dep,
   render_dep,
@@ -118,6 +120,7 @@ executable(
   dependencies: [
     actors_dep,
     cli11_dep,
+    console_dep,
     http_dep,
     rpc_server_dep,
     store_dep,

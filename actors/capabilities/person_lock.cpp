@@ -42,6 +42,11 @@ tl::unexpected<Refusal> cannot_derive() {
 PersonLock::PersonLock(actors::Loop& loop, const PersonSecret& secret, Store store)
     : loop_{loop}, secret_{secret}, store_{std::move(store)} {}
 
+Digest PersonLock::fingerprint() const {
+  const auto* verifier = std::get_if<Verifier>(&secret_);
+  return verifier != nullptr ? verifier->salt : std::get<Digest>(secret_);
+}
+
 bool PersonLock::is_key(const Digest& hash) const {
   const auto* key = std::get_if<Digest>(&secret_);
   return key != nullptr && *key == hash;

@@ -37,6 +37,9 @@ class PersonLock {
   /// It rises when the secret changes, and a login from before that is void.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
+  /// Differs for each secret. Unlike the generation, it is the same after a restart.
+  [[nodiscard]] Digest fingerprint() const;
+
   /// A wrong one is `forbidden`. After five in a row, each try is `over_limit` until a pause is
   /// over, which starts at a second and doubles up to five minutes.
   void try_passphrase(std::string passphrase, Then<void> then);

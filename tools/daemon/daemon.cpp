@@ -54,6 +54,7 @@ Result<void> Daemon::start() {
   return start_actors()
       .and_then([this] { return start_proxy(); })
       .and_then([this] { return start_services(); })
+      .and_then([this] { return start_console(); })
       .and_then([this] { return start_api(); });
 }
 
@@ -109,6 +110,14 @@ Result<void> Daemon::start_services() {
   return {};
 }
 
+Result<void> Daemon::start_console() {
+  auto started = console::Console::start(loop_, *services_, home_, settings_.console);
+  return install(console_, std::move(started)).map([this] {
+    services_->daemon.console_port = console_->port();
+    services_->console_link = [this] { return console_->mint_link(); };
+  });
+}
+
 Result<void> Daemon::start_api() {
   const auto door = capabilities::main_door(*services_);
   const rpc::ServerOptions options{.socket = home_.socket(),
@@ -144,6 +153,8 @@ void Daemon::stop() {
 
   // The dropped capabilities close their sandboxes' connections, and that is recorded first.
   api_.reset();
+  services_->console_link = nullptr;
+  console_.reset();
   children_->abandon();
   loop_.post([this] { runtime_->stop([this] { loop_.post([this] { loop_.stop(); }); }); });
 }

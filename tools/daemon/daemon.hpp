@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "actors/capabilities/services.hpp"
+#include "adapters/console/console.hpp"
 #include "adapters/http/proxy.hpp"
 #include "adapters/net/loop.hpp"
 #include "adapters/rpc/server.hpp"
@@ -27,6 +28,7 @@ class Daemon {
   Result<void> start_actors();
   Result<void> start_proxy();
   Result<void> start_services();
+  Result<void> start_console();
   Result<void> start_api();
   void stop();
 
@@ -46,6 +48,7 @@ class Daemon {
   std::unique_ptr<Children> children_;
   std::unique_ptr<Notifier> notifier_;
   std::unique_ptr<Rerunner> rerunner_;
+  std::unique_ptr<console::Console> console_;
   std::unique_ptr<rpc::Server> api_;
 };
 

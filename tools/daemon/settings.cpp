@@ -20,10 +20,30 @@ void read_number(text::Table& table, std::string_view key, Number& setting, std:
   if (const auto number = table.number(key, least, most)) setting = static_cast<Number>(*number);
 }
 
-void read_ports(text::Table& table, Ports& ports) {
+void read_ports(text::Table& table, Settings& settings) {
   constexpr std::int64_t highest = std::numeric_limits<std::uint16_t>::max();
-  read_number(table, "api", ports.api, 0, highest);
-  read_number(table, "proxy", ports.proxy, 0, highest);
+  read_number(table, "api", settings.ports.api, 0, highest);
+  read_number(table, "proxy", settings.ports.proxy, 0, highest);
+  read_number(table, "console", settings.console.port, 0, highest);
+}
+
+void read_voucher(text::Table& table, console::Voucher& voucher) {
+  table.require("identity_header", R"("X-Forwarded-User")");
+  table.require("secret_sha256", R"("what sha256sum prints for the proxy's secret")");
+  voucher.identity_field =
+      table.value("identity_header", console::parse_identity_field).value_or("");
+  voucher.secret = table.value("secret_sha256", console::parse_secret_hash).value_or(Digest{});
+
+  if (table.has_empty_list("users")) table.refuse("users", "name a user, or leave users out");
+  for (const text::Table::Text& user : table.texts("users")) {
+    voucher.users.emplace_back(user.text);
+  }
+}
+
+void read_console(text::Table& table, console::ConsoleOptions& options) {
+  if (table.has("proxy")) table.require("origin", R"("https://tipstaff.example.com")");
+  options.origin = table.value("origin", console::parse_origin);
+  table.table("proxy", [&](text::Table& proxy) { read_voucher(proxy, options.voucher.emplace()); });
 }
 
 void read_limits(text::Table& table, Limits& limits) {
@@ -70,7 +90,8 @@ void read_settings(text::Table& top, Settings& settings) {
     }
   }
 
-  top.table("ports", [&](text::Table& table) { read_ports(table, settings.ports); });
+  top.table("ports", [&](text::Table& table) { read_ports(table, settings); });
+  top.table("console", [&](text::Table& table) { read_console(table, settings.console); });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
   settings.parent_from_environment = !top.has("parent");
   top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "adapters/console/options.hpp"
 #include "adapters/http/parent.hpp"
 #include "adapters/os/home.hpp"
 #include "kernel/base/limits.hpp"
@@ -27,6 +28,7 @@ struct Settings {
   std::optional<http::ParentProxy> parent;
   /// There is no [parent] table.
   bool parent_from_environment = true;
+  console::ConsoleOptions console;
 };
 
 /// The defaults when there is no file. Every problem is one line, "FILE:LINE: cause".

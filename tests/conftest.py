@@ -1,4 +1,4 @@
-"""Fixtures for black-box tests of the built programs. The classes behind them are in harness/."""
+"""Fixtures for black-box tests of the built programs. Their classes are in e2e/harness/."""
 
 import os
 import shutil
