@@ -42,7 +42,14 @@ console_options_dep = declare_dependency(
   link_with: static_library('console_options', 'options.cpp', dependencies: kernel_dep),
 )
 
-console_libraries = [console_options_dep, net_dep, actors_dep, capabilities_dep, render_dep, boost_json_dep]
+console_libraries = [
+  actors_dep,
+  boost_json_dep,
+  capabilities_dep,
+  console_options_dep,
+  net_dep,
+  render_dep,
+]
 console_dep = declare_dependency(
   link_with: static_library(
     'console',

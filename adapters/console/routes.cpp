@@ -122,6 +122,11 @@ io::Task<WebResponse> deny_questions(const Visit& visit) {
   co_return denied > 0 ? reply_with(json::object{{"denied", denied}}) : reply_with(refusal);
 }
 
+io::Task<WebResponse> supply_secret(const Visit& visit) {
+  co_return reply_with_nothing(co_await call<void>(
+      visit.person, &Person::supply_secret, visit.given.text("id"), visit.given.text("value")));
+}
+
 io::Task<WebResponse> list_grants(const Visit& visit) {
   co_return reply_with_list(
       co_await call<std::vector<api::HeldGrant>>(visit.person, &Person::grants));
@@ -170,6 +175,7 @@ constexpr auto routes = std::to_array<std::pair<std::string_view, Route>>({
     {"/api/question", show_question},
     {"/api/approve", approve_question},
     {"/api/deny", deny_questions},
+    {"/api/secret", supply_secret},
     {"/api/grants", list_grants},
     {"/api/revoke", revoke_grant},
     {"/api/sessions", list_sessions},

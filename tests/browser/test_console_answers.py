@@ -214,3 +214,21 @@ def test_a_new_question_notifies_and_the_notification_goes_with_it(
 
     tipstaff("deny", tipstaff.wait_for_approval()["id"])
     wait_for(lambda: "closed" in console.evaluate("notified"))
+
+
+def test_a_missing_secret_is_typed_in_and_reaches_only_its_host(tipstaff, console, origin):
+    value = "typed-into-the-console"
+    policy = tipstaff.policy(origin, default="allow", extra='[sandbox]\nsecrets = ["TOKEN"]\n')
+    script = f'curl -s -H "Authorization: Bearer $TOKEN" {origin.url()}'
+    curl = tipstaff.spawn_run("sh", "-c", script, policy=policy)
+
+    console.see("Give a secret to api.test")
+    console.locator(".answers input[type=password]:focus").waitFor()
+    assert console.texts(".answers kbd") == ["d"]
+    console.keyboard().type(value)
+    console.press("Enter")
+
+    assert curl.wait().stdout == "hello\n"
+    assert origin.requests[0].headers["Authorization"] == f"Bearer {value}"
+    assert value not in tipstaff("log", "--json").stdout
+    console.see("Nothing is waiting for you")
