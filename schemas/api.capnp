@@ -154,10 +154,11 @@ interface Session {
   # last capability closes it and frees its slot.
 
   launch @12 (launch :Launch) -> (refusal :T.Refusal, exec :Exec, launched :Launched);
-  # As `Agent.launch`, with this session's policy, task and taint.
+  # As `Agent.launch`, with this session's policy, task and taint. Not from inside a sandbox.
 
   beginTask @13 () -> (refusal :T.Refusal, task :Text);
-  # Ends the present task, and with it the grants that were given for it.
+  # Ends the present task, and with it the grants that were given for it. A command that may be
+  # run again is one task, and cannot.
 }
 
 struct SessionState {

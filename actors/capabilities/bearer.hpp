@@ -12,13 +12,6 @@
 
 namespace tipstaff::capabilities {
 
-/// Who is at the other end, as far as the operating system vouches for it.
-enum class Peer : std::uint8_t {
-  other,
-  /// The daemon's own user, outside any sandbox.
-  owner,
-};
-
 class Bearer {
  public:
   /// For a person who has just logged in.
@@ -31,8 +24,8 @@ class Bearer {
   /// For a capability that is derived from this one and has a token of its own.
   [[nodiscard]] Bearer with(const Digest& token) const { return {*services_, token, peer_}; }
 
-  /// The same token, in the hands of somebody who is not known to be the daemon's user.
-  [[nodiscard]] Bearer confined() const { return {*services_, token_.value(), Peer::other}; }
+  /// The same token, as it is held inside a sandbox.
+  [[nodiscard]] Bearer confined() const { return {*services_, token_.value(), Peer::sandbox}; }
 
   [[nodiscard]] Peer peer() const { return peer_; }
   [[nodiscard]] Services& services() const { return *services_; }

@@ -30,33 +30,39 @@ std::vector<OpenApproval> open_approvals(const World& world) {
 }
 
 /// Large arguments are not read for a line that would show only their start.
-std::string summary_with_arguments(actors::Log& log, const Action& action) {
-  const auto* call = std::get_if<ToolCall>(&action);
-  if (call == nullptr || call->size > 64 * kibibyte) return summary_of(action);
-  return summary_of(action, log.fetch(call->arguments).value_or(std::nullopt).value_or(""));
+std::string summary_with_arguments(Services& services, const Question& question) {
+  const auto* call = std::get_if<ToolCall>(&question.action);
+  if (call == nullptr || call->size > 64 * kibibyte) return summary_of(question.action);
+
+  auto& known = services.summaries;
+  if (const auto found = known.find(question.digest); found != known.end()) return found->second;
+  if (known.size() > 2 * services.runtime.world().approvals.size()) known.clear();
+
+  const auto arguments = services.runtime.log().fetch(call->arguments).value_or(std::nullopt);
+  return known[question.digest] = summary_of(question.action, arguments.value_or(""));
 }
 
-api::Pending pending_of(actors::Runtime& runtime, const OpenApproval& open) {
-  const gate::Gate* gate = find_gate(runtime.world(), *open.agent);
+api::Pending pending_of(Services& services, const OpenApproval& open) {
+  const gate::Gate* gate = find_gate(services.runtime.world(), *open.agent);
   const auto* asked = gate == nullptr ? nullptr : gate::find_question(*gate, open.question->id);
   return {.agent = *open.agent,
           .question = *open.question,
-          .summary = summary_with_arguments(runtime.log(), open.question->action),
+          .summary = summary_with_arguments(services, *open.question),
           .why = text::explain(*open.question),
           .scopes = approval::scopes_for(*open.question),
           .reruns = asked != nullptr && asked->origin && reruns(*asked->origin, *open.question)};
 }
 
 /// Approved ones count too, because a person can deny one until it is spent.
-Answer<api::Pending> find_question(actors::Runtime& runtime, std::string_view typed) {
-  const std::vector<OpenApproval> open = open_approvals(runtime.world());
+Answer<api::Pending> find_question(Services& services, std::string_view typed) {
+  const std::vector<OpenApproval> open = open_approvals(services.runtime.world());
   std::vector<std::string_view> ids;
   ids.reserve(open.size());
   for (const OpenApproval& approval : open) {
     ids.emplace_back(approval.question->id.text);
   }
   return find_by_prefix(ids, typed, "open question").map([&](std::size_t at) {
-    return pending_of(runtime, open[at]);
+    return pending_of(services, open[at]);
   });
 }
 
@@ -99,7 +105,7 @@ void Person::approvals(const std::string& after, Then<std::vector<api::Pending>>
     std::vector<api::Pending> page;
     std::size_t weight = 0;
     for (const OpenApproval& one : open) {
-      page.push_back(pending_of(bearer_.runtime(), one));
+      page.push_back(pending_of(bearer_.services(), one));
       weight += weight_of(one.question->action, bearer_.services().limits);
       if (weight >= page_weight) break;
     }
@@ -109,7 +115,7 @@ void Person::approvals(const std::string& after, Then<std::vector<api::Pending>>
 
 void Person::inspect(const std::string& approval, Then<api::Detail> then) {
   bearer_.show(std::move(then), [&](const World&) -> Answer<api::Detail> {
-    auto pending = find_question(bearer_.runtime(), approval);
+    auto pending = find_question(bearer_.services(), approval);
     if (!pending) return refused(pending.error());
 
     api::Detail detail{.pending = std::move(*pending)};
@@ -125,7 +131,7 @@ void Person::inspect(const std::string& approval, Then<api::Detail> then) {
 void Person::decide(const std::string& approval, const api::Answer& answer,
                     Then<api::Pending> then) {
   auto pending =
-      bearer_.check().and_then([&] { return find_question(bearer_.runtime(), approval); });
+      bearer_.check().and_then([&] { return find_question(bearer_.services(), approval); });
   if (!pending) return then(std::move(pending));
 
   const approval::Decide decide{.approve = answer.approve, .by = place_, .scope = answer.scope};

@@ -62,11 +62,11 @@ class MainDoor final : public Door {
     enter(bearer, bearer.world().registry.credentials.at(hash), std::move(then));
   }
 
-  void unlock(std::string passphrase, Then<std::shared_ptr<Person>> then) override {
+  void unlock(Peer peer, std::string passphrase, Then<std::shared_ptr<Person>> then) override {
     const auto admit_person = [this, then = std::move(then)](const Answer<void>& right) {
       then(right.map([this] { return person(); }));
     };
-    services_.person_lock.try_passphrase(std::move(passphrase), admit_person);
+    services_.person_lock.try_passphrase(std::move(passphrase), admit_person, peer);
   }
 
  private:
@@ -89,7 +89,8 @@ class SandboxDoor final : public Door {
     }));
   }
 
-  void unlock(std::string /*passphrase*/, Then<std::shared_ptr<Person>> then) override {
+  void unlock(Peer /*peer*/, std::string /*passphrase*/,
+              Then<std::shared_ptr<Person>> then) override {
     then(only_its_session());
   }
 

@@ -25,7 +25,7 @@ class Door {
   virtual ~Door() = default;
 
   virtual void login(Peer peer, std::string_view token, Then<Access> then) = 0;
-  virtual void unlock(std::string passphrase, Then<std::shared_ptr<Person>> then) = 0;
+  virtual void unlock(Peer peer, std::string passphrase, Then<std::shared_ptr<Person>> then) = 0;
 };
 
 /// The door of the daemon's own sockets.

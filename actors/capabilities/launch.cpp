@@ -63,6 +63,11 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
 
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                  Then<Launched> then) {
+  // It could not hand over a sandbox's sockets, and would only learn of the host's files.
+  if (bearer.peer() == Peer::sandbox) {
+    return then(refused(RefusalCode::forbidden, "a sandbox cannot launch another"));
+  }
+
   Services& services = bearer.services();
   const auto valid = check_launch(request).and_then([&] { return make_room(bearer, terms.agent); });
   if (!valid) return then(refused(valid.error()));

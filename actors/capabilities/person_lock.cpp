@@ -56,13 +56,16 @@ bool PersonLock::has_passphrase() const {
   return std::holds_alternative<Verifier>(secret_);
 }
 
-void PersonLock::try_passphrase(std::string passphrase, Then<void> then) {
+void PersonLock::try_passphrase(std::string passphrase, Then<void> then, Peer peer) {
+  Throttle* throttle = peer == Peer::owner ? &owner_ : &others_;
   passphrase.resize(std::min(passphrase.size(), longest_passphrase + 1));
-  queue([this, passphrase, then] { check(passphrase, then); }, then);
+  queue({throttle, [this, throttle, passphrase, then] { check(*throttle, passphrase, then); }},
+        then);
 }
 
 void PersonLock::set_passphrase(std::string passphrase, Then<void> then) {
-  if (passphrase.empty()) return queue([this, then] { end_turn(then, replace({})); }, then);
+  if (passphrase.empty())
+    return queue({&owner_, [this, then] { end_turn(then, replace({})); }}, then);
   if (passphrase.size() < shortest_passphrase || passphrase.size() > longest_passphrase) {
     return then(
         refused(RefusalCode::invalid, fmt::format("a passphrase has {} to {} characters",
@@ -73,50 +76,55 @@ void PersonLock::set_passphrase(std::string passphrase, Then<void> then) {
   const auto keep = [this, salt, then](const std::optional<Digest>& hash) {
     end_turn(then, hash ? replace(Verifier{salt, *hash}) : cannot_derive());
   };
-  queue([this, passphrase = std::move(passphrase), salt, keep] { derive(passphrase, salt, keep); },
-        then);
+  queue({&owner_, [this, passphrase, salt, keep] { derive(passphrase, salt, keep); }}, then);
 }
 
-void PersonLock::queue(std::function<void()> turn, const Then<void>& then) {
-  if (turns_.size() >= most_turns) {
+void PersonLock::queue(Turn turn, const Then<void>& then) {
+  if (turn.throttle->queued >= most_turns) {
     return then(refused(RefusalCode::over_limit, "too many logins at once: try again"));
   }
+  ++turn.throttle->queued;
   turns_.push_back(std::move(turn));
-  if (turns_.size() == 1) loop_.post(turns_.front());
+  if (turns_.size() == 1) loop_.post(turns_.front().take);
 }
 
 void PersonLock::end_turn(const Then<void>& then, Answer<void> answer) {
+  --turns_.front().throttle->queued;
   turns_.pop_front();
-  if (!turns_.empty()) loop_.post(turns_.front());
+  if (!turns_.empty()) loop_.post(turns_.front().take);
   then(std::move(answer));
 }
 
-void PersonLock::check(std::string passphrase, const Then<void>& then) {
+void PersonLock::check(Throttle& throttle, std::string passphrase, const Then<void>& then) {
   const auto* verifier = std::get_if<Verifier>(&secret_);
   if (verifier == nullptr) {
     return end_turn(then, refused(RefusalCode::conflict, "no passphrase is set"));
   }
 
   // A clock that was set back must not lengthen the pause.
-  paused_since_ = std::min(paused_since_, loop_.now());
-  if (const Duration left = paused_since_ + pause_ - loop_.now(); left > Duration{}) {
+  throttle.paused_since = std::min(throttle.paused_since, loop_.now());
+  if (const Duration left = throttle.paused_since + throttle.pause - loop_.now();
+      left > Duration{}) {
     const std::string wait = text::format_duration(std::chrono::ceil<std::chrono::seconds>(left));
     return end_turn(
         then, refused(RefusalCode::over_limit, "too many wrong passphrases: try again in " + wait));
   }
 
-  const auto compare = [this, then, wanted = verifier->hash](const std::optional<Digest>& hash) {
+  const auto compare = [this, &throttle, then,
+                        wanted = verifier->hash](const std::optional<Digest>& hash) {
     if (!hash) return end_turn(then, cannot_derive());
     const int difference = CRYPTO_memcmp(hash->bytes.data(), wanted.bytes.data(), sizeof(Digest));
-    end_turn(then, count(difference == 0));
+    end_turn(then, count(throttle, difference == 0));
   };
   derive(std::move(passphrase), verifier->salt, compare);
 }
 
-Answer<void> PersonLock::count(bool right) {
-  wrong_ = right ? 0 : wrong_ + 1;
-  paused_since_ = loop_.now();
-  pause_ = wrong_ < free_guesses ? Duration{} : std::clamp(2 * pause_, first_pause, longest_pause);
+Answer<void> PersonLock::count(Throttle& throttle, bool right) {
+  throttle.wrong = right ? 0 : throttle.wrong + 1;
+  throttle.paused_since = loop_.now();
+  throttle.pause = throttle.wrong < free_guesses
+                       ? Duration{}
+                       : std::clamp(2 * throttle.pause, first_pause, longest_pause);
   if (right) return {};
   return refused(RefusalCode::forbidden, "the passphrase is wrong");
 }
@@ -127,7 +135,7 @@ Answer<void> PersonLock::replace(const std::optional<Verifier>& verifier) {
 
   secret_ = *stored;
   ++generation_;
-  return count(true);
+  return count(owner_, true).and_then([&] { return count(others_, true); });
 }
 
 void PersonLock::derive(std::string passphrase, const Digest& salt, Derived done) {

@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "actors/capabilities/answer.hpp"
+#include "actors/capabilities/peer.hpp"
 #include "actors/ports/loop.hpp"
 
 namespace tipstaff::capabilities {
@@ -42,7 +43,8 @@ class PersonLock {
 
   /// A wrong one is `forbidden`. After five in a row, each try is `over_limit` until a pause is
   /// over, which starts at a second and doubles up to five minutes.
-  void try_passphrase(std::string passphrase, Then<void> then);
+  /// The daemon's own user is counted apart, so that nobody else's guesses can lock them out.
+  void try_passphrase(std::string passphrase, Then<void> then, Peer peer = Peer::other);
 
   /// An empty one goes back to a key.
   void set_passphrase(std::string passphrase, Then<void> then);
@@ -50,12 +52,24 @@ class PersonLock {
  private:
   using Derived = std::function<void(const std::optional<Digest>&)>;
 
+  struct Throttle {
+    std::size_t queued = 0;
+    unsigned wrong = 0;
+    Instant paused_since;
+    Duration pause{};
+  };
+
+  struct Turn {
+    Throttle* throttle;
+    std::function<void()> take;
+  };
+
   /// Turns are taken one at a time, so that guesses sent together are counted one by one.
-  void queue(std::function<void()> turn, const Then<void>& then);
+  void queue(Turn turn, const Then<void>& then);
   void end_turn(const Then<void>& then, Answer<void> answer);
 
-  void check(std::string passphrase, const Then<void>& then);
-  Answer<void> count(bool right);
+  void check(Throttle& throttle, std::string passphrase, const Then<void>& then);
+  Answer<void> count(Throttle& throttle, bool right);
   Answer<void> replace(const std::optional<Verifier>& verifier);
 
   /// It takes a fifth of a second, so it is done beside the loop.
@@ -66,11 +80,9 @@ class PersonLock {
   Store store_;
   std::uint64_t generation_ = 0;
 
-  unsigned wrong_ = 0;
-  Instant paused_since_;
-  Duration pause_{};
-
-  std::deque<std::function<void()>> turns_;
+  Throttle owner_;
+  Throttle others_;
+  std::deque<Turn> turns_;
   std::jthread worker_;
 };
 

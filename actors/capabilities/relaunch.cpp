@@ -38,7 +38,12 @@ Answer<std::optional<gate::Relaunch>> keep_relaunch(const Bearer& bearer, const 
   }
 
   take_passed_variables(*request.relaunch, policy_for(bearer.world(), terms).get());
-  const auto kept = bearer.runtime().log().keep(wire::encode<wire::api::Launch>(request));
+  const std::string description = wire::encode<wire::api::Launch>(request);
+  if (description.size() > 2 * longest_command) {
+    return refused(RefusalCode::over_limit, "the command's environment is too large to keep");
+  }
+
+  const auto kept = bearer.runtime().log().keep(description);
   if (!kept) return refused(RefusalCode::unavailable, kept.error());
   return gate::Relaunch{.description = *kept, .always = request.relaunch->always};
 }

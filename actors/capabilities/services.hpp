@@ -44,6 +44,8 @@ struct Services {
   std::map<AttemptId, std::size_t> launchers;
   /// The same for each session. A delegate is then closed, and any other may be when room is short.
   std::map<SessionId, std::size_t> holders;
+  /// Of the tool calls in open questions, by digest, since each takes a read from the disk.
+  std::map<Digest, std::string> summaries;
 };
 
 /// Makes a capability that any thread may drop: it is destroyed later, on the loop.

@@ -75,7 +75,7 @@ class DoorServer final : public wire::api::Door::Server, Relay<capabilities::Doo
       results.setPerson(exported(site, person));
     };
     return relay<std::shared_ptr<capabilities::Person>>(
-        context, put, &Door::unlock, read_text(context.getParams().getPassphrase()));
+        context, put, &Door::unlock, peer_, read_text(context.getParams().getPassphrase()));
   }
 
   capabilities::Peer peer_;

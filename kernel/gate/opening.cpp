@@ -111,7 +111,7 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
   if (!session->parent) session->root = input.id;
 
   // An agent cannot shed taint by starting afresh: it may carry the data over itself.
-  if (!session->taint && input.by != Principal::person) session->taint = agent_taint(gate);
+  if (!session->taint && session->by != Principal::person) session->taint = agent_taint(gate);
   return session;
 }
 

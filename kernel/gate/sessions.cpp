@@ -99,7 +99,13 @@ void on(const Gate& gate, const Renew& input, Step& step) {
 }
 
 void on(const Gate& gate, const BeginTask& input, Step& step) {
-  if (require_session(gate, input.session, step) == nullptr) return;
+  const Session* session = require_session(gate, input.session, step);
+  if (session == nullptr) return;
+
+  // Re-runs are counted by task, so a command that could begin tasks could multiply itself.
+  if (session->relaunch) {
+    return step.refuse(RefusalCode::forbidden, "a command that may be run again is one task");
+  }
 
   end_task_grants(gate, {input.session}, step);
   step.record(TaskBegun{input.session, input.task});

@@ -233,6 +233,33 @@ TEST_CASE("an agent on TCP cannot have the daemon run a command in a workspace o
   CHECK_FALSE(refused_over(rpc::connect_unix(api.home().socket())));
 }
 
+TEST_CASE("a sandbox's door gives its own session, which launches nothing") {
+  const ServedApi api;
+  const api::Launch launch{.command = {{"true"}}};
+  rpc::Launched launched = must(api.person().launch({"a"}, std::nullopt, launch));
+
+  // A real sandbox has a loopback of its own, so the port is free there and may not be here.
+  const auto door = rpc::listen_loopback(capabilities::sandbox_door_port);
+  if (!door) {
+    WARN("skipped: " << door.error());
+    return;
+  }
+  must(launched.exec.value().serve(std::array{door->get()}));
+
+  RawClient client{rpc::connect_loopback("127.0.0.1:" + std::to_string(rpc::port_of(*door)))};
+  CHECK(client.log_in(ServedApi::person_key).hasRefusal());
+  CHECK(client.log_in(launched.facts.token).hasRefusal());
+
+  wire::api::Session::Client session = client.log_in("").getSession();
+  const auto state = session.describeRequest().send().wait(client.scope());
+  CHECK(wire::read(state.getState()).id == launched.facts.session);
+
+  auto request = session.delegateRequest().send().getSession().launchRequest();
+  wire::write(request.initLaunch(), launch);
+  CHECK(wire::read(request.send().wait(client.scope()).getRefusal()).code ==
+        RefusalCode::forbidden);
+}
+
 TEST_CASE("an agent cannot make the daemon hold more than its limits") {
   const ServedApi api{{.sessions = 2}};
   rpc::Agent agent = api.agent("a");

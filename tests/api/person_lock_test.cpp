@@ -3,7 +3,7 @@
 
 namespace tipstaff::test {
 
-TEST_CASE("guesses that are sent together are limited like any others") {
+TEST_CASE("guesses are limited even when sent together, and do not lock the owner out") {
   io::Loop loop;
   capabilities::PersonLock lock{loop, sha256("key"), [](const auto& verifier) {
                                   return capabilities::PersonSecret{verifier.value()};
@@ -11,7 +11,7 @@ TEST_CASE("guesses that are sent together are limited like any others") {
   std::vector<std::optional<RefusalCode>> outcomes;
   const auto note = [&](const Answer<void>& answer) {
     outcomes.push_back(answer ? std::nullopt : std::optional{answer.error().code});
-    if (outcomes.size() == 8) loop.stop();
+    if (outcomes.size() == 9) loop.stop();
   };
 
   lock.set_passphrase("correct horse", note);
@@ -20,11 +20,13 @@ TEST_CASE("guesses that are sent together are limited like any others") {
     lock.try_passphrase("wrong", note);
   }
   lock.try_passphrase("correct horse", note);
+  lock.try_passphrase("correct horse", note, capabilities::Peer::owner);
   loop.run();
 
   std::vector<std::optional<RefusalCode>> expected(2);
   expected.insert(expected.end(), 5, RefusalCode::forbidden);
   expected.emplace_back(RefusalCode::over_limit);
+  expected.emplace_back();
   CHECK(outcomes == expected);
   CHECK_FALSE(lock.is_key(sha256("key")));
 }

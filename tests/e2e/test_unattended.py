@@ -145,6 +145,22 @@ def test_an_agents_parked_command_runs_by_itself_once_approved(tipstaff):
     assert runs(tipstaff) == ["ran"]
 
 
+def test_a_rerun_that_cannot_start_says_that_it_is_not_done(tipstaff, origin):
+    tipstaff.run(*posting(origin), policy=tipstaff.policy(origin), flags=RERUN, status=PARKED)
+    tipstaff.stop_daemon()
+    alone = tipstaff.root / "bin"
+    alone.mkdir()
+    shutil.copy(tipstaff.programs / "tipstaffd", alone)
+    tipstaff.start(alone / "tipstaffd").wait_for_output("started as pid")
+
+    approval = tipstaff.wait_for_approval()["id"]
+    tipstaff("approve", approval)
+
+    output = tipstaff.home / f"reruns/{approval}.out"
+    wait_for(lambda: output.exists() and "not done: cannot run" in output.read_text(), "the report")
+    assert len(runs(tipstaff)) == 1
+
+
 def test_rerun_needs_unattended(tipstaff):
     assert "--unattended" in tipstaff.run("true", flags=["--rerun"], status=125).stderr
 

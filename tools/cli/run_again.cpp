@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "adapters/os/fd.hpp"
 #include "adapters/os/files.hpp"
 #include "adapters/sandbox/environment.hpp"
@@ -29,6 +31,19 @@ Result<api::Rerun> read_briefing() {
   }
 }
 
+/// Where the user's own files are is for this process to say, and not for the first run's caller.
+sandbox::Environment rerun_environment(const api::Relaunch& relaunch) {
+  sandbox::Environment environment;
+  for (const auto& [name, value] : relaunch.environment) {
+    environment[name] = value;
+  }
+  for (const char* name : {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"}) {
+    environment.erase(name);
+    if (const char* own = std::getenv(name)) environment[name] = own;
+  }
+  return environment;
+}
+
 }  // namespace
 
 api::Relaunch describe_relaunch(const RunRequest& request, bool always) {
@@ -36,11 +51,11 @@ api::Relaunch describe_relaunch(const RunRequest& request, bool always) {
   api::Relaunch relaunch{.always = always, .folder = std::filesystem::current_path(removed)};
   relaunch.publish = request.publish;
 
-  const sandbox::Environment host = sandbox::host_environment();
+  const sandbox::Environment& host = request.environment;
   const sandbox::Environment inside = sandbox::clean_environment(host, {});
   for (const auto& [name, value] : host) {
     if (name.starts_with("TIPSTAFF_")) continue;
-    const bool harmless = name == "HOME" || (inside.contains(name) && inside.at(name) == value);
+    const bool harmless = inside.contains(name) && inside.at(name) == value;
     (harmless ? relaunch.environment : relaunch.offered).push_back({name, value});
   }
   return relaunch;
@@ -60,6 +75,7 @@ Result<Rerun> take_up_rerun() {
   Rerun rerun{.request = {.home = *home, .agent = facts.agent, .launch = launch},
               .launched = {facts, std::move(*exec)}};
   rerun.request.publish = relaunch.publish;
+  rerun.request.environment = rerun_environment(relaunch);
 
   // It was a real path when it was parked. A link there now could lead anywhere.
   const sandbox::Place workspace = sandbox::locate(launch.command.workspace);

@@ -67,6 +67,8 @@ Result<RunRequest> read_run_request(const RunOptions& options) {
       .agent = options.agent ? AgentName{*options.agent} : agent_of_workspace(workspace.real),
       .launch = {.command = {.arguments = options.command, .workspace = workspace.real}}};
 
+  request.environment = sandbox::host_environment();
+
   if (options.timeout) {
     const auto timeout = text::parse_duration(*options.timeout);
     if (!timeout) return failure("--timeout: " + timeout.error());

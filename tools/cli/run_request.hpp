@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "adapters/rpc/client.hpp"
+#include "adapters/sandbox/environment.hpp"
 
 namespace tipstaff::cli {
 
@@ -31,6 +32,8 @@ struct RunRequest {
   std::optional<PolicySource> policy;
   api::Launch launch;
   std::vector<std::uint16_t> publish;
+  /// The caller's variables. For a re-run they are those of the first run, not this process's.
+  sandbox::Environment environment;
 };
 
 /// The folder's name for people to recognise, and a hash of its path to tell namesakes apart.

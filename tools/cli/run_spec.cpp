@@ -101,7 +101,7 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
   const auto write = host_paths(policy.sandbox.write, workspace);
   if (!read || !write) return failure(read ? write.error() : read.error());
 
-  const sandbox::Environment host = sandbox::host_environment();
+  const sandbox::Environment& host = request.environment;
   return RunPlan{
       .spec = {.workspace = workspace,
                .read = *read,

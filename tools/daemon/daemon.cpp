@@ -103,7 +103,10 @@ Result<void> Daemon::start_services() {
       .forget = [this](const AgentName& agent) { remove_home_of(home_, agent, *children_); }});
 
   children_ = std::make_unique<Children>(loop_);
-  rerunner_ = std::make_unique<Rerunner>(*services_, *children_, home_);
+  rerunner_ = std::make_unique<Rerunner>(*services_, *children_, home_,
+                                         [this](const AgentName& agent, const Question& question) {
+                                           if (notifier_) notifier_->tell_not_done(agent, question);
+                                         });
   if (!settings_.notify.empty()) {
     notifier_ = std::make_unique<Notifier>(*runtime_, *children_, settings_.notify);
   }

@@ -35,9 +35,13 @@ void Notifier::see(const Record& record) {
     const auto* due = std::get_if<gate::ResumeDue>(parking);
     if (due != nullptr && (due->resume.outcome == gate::Resumption::expired ||
                            due->resume.outcome == gate::Resumption::too_many_resumes)) {
-      raise(event_not_done, record.stream.agent, due->resume.question);
+      tell_not_done(record.stream.agent, due->resume.question);
     }
   }
+}
+
+void Notifier::tell_not_done(const AgentName& agent, const Question& question) {
+  raise(event_not_done, agent, question);
 }
 
 void Notifier::raise(std::string_view event, const AgentName& agent, const Question& question) {

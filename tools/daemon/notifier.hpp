@@ -18,6 +18,8 @@ class Notifier {
   Notifier(const Notifier&) = delete;
   Notifier& operator=(const Notifier&) = delete;
 
+  void tell_not_done(const AgentName& agent, const Question& question);
+
  private:
   struct Alert {
     std::string_view event;
