@@ -101,7 +101,9 @@ def test_a_framework_stays_in_its_one_folder(library, home):
     reaching = files_that_reach(library)
 
     assert any(name.startswith(home) for name in reaching)
-    assert [name for name in reaching if not name.startswith((home, "tests/"))] == []
+    # A benchmark may use the bare library as the peer that it is compared with.
+    allowed = (home, "tests/", "tools/bench/")
+    assert [name for name in reaching if not name.startswith(allowed)] == []
 
 
 def test_the_command_links_neither_rocksdb_nor_caf(programs):
