@@ -13,6 +13,7 @@ cli_sources = files(
   'cli/demo/stage.cpp',
   'cli/demo/tour.cpp',
   'cli/main.cpp',
+  'cli/usage.cpp',
   'cli/monitor.cpp',
   'cli/output.cpp',
   'cli/doctor.cpp',

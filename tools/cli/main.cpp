@@ -1,11 +1,13 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/cli/commands.hpp"
+#include "tools/cli/usage.hpp"
 
 int main(int argc, char** argv) {
   CLI::App app{"Tipstaff contains an AI agent from the outside.", "tipstaff"};
   app.set_version_flag("--version", TIPSTAFF_VERSION);
   app.require_subcommand(1);
+  app.failure_message(tipstaff::cli::usage_error);
 
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
   tipstaff::cli::add_replay(app);
