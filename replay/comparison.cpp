@@ -26,6 +26,16 @@ int leniency(Outcome outcome) {
   return outcome == Outcome::deny ? 0 : 1;
 }
 
+/// Whether a policy that asks for these reasons is at least as strict as one that asks for
+/// `reason`.
+bool upholds(const std::set<Reason>& reasons, Reason reason) {
+  if (reasons.contains(reason) || reasons.contains(Reason::floor)) return true;
+  const bool always_asks =
+      reasons.contains(Reason::ask_rule) || reasons.contains(Reason::default_ask);
+  return always_asks && (reason == Reason::ask_rule || reason == Reason::default_ask ||
+                         reason == Reason::clean_only);
+}
+
 std::uint64_t count_only_in(const std::set<std::string>& one, const std::set<std::string>& other) {
   return std::ranges::count_if(one, [&](const std::string& id) { return !other.contains(id); });
 }
@@ -33,11 +43,16 @@ std::uint64_t count_only_in(const std::set<std::string>& one, const std::set<std
 }  // namespace
 
 Outcome Fate::stance() const {
-  if (asked || last.outcome == Outcome::needs_body) return Outcome::ask;
+  const bool consented = passed() && !reasons.empty();
+  if (asked || consented || last.outcome == Outcome::needs_body) return Outcome::ask;
   return last.outcome;
 }
 
 bool Change::looser() const {
+  const auto upheld = [&](Reason reason) { return upholds(supposed.reasons, reason); };
+  const bool both_ask = recorded.stance() == Outcome::ask && supposed.stance() == Outcome::ask;
+  if (both_ask && !std::ranges::all_of(recorded.reasons, upheld)) return true;
+
   return leniency(supposed.stance()) > leniency(recorded.stance()) ||
          (supposed.passed() && !recorded.passed());
 }
@@ -88,6 +103,7 @@ void Comparison::note_verdicts(const Record& record, bool is_recorded) {
     attempt.quiet_after = std::max({attempt.quiet_after, record.time, verdict->deadline});
     Fate& fate = is_recorded ? attempt.change.recorded : attempt.change.supposed;
     fate.asked = fate.asked || waits_for_person(*verdict);
+    fate.reasons.insert(verdict->asked.begin(), verdict->asked.end());
     fate.last = *verdict;
   };
 
@@ -129,7 +145,15 @@ void Comparison::conclude(Attempt& attempt) {
     change.supposed.last = {.attempt = change.recorded.last.attempt,
                             .reason = Reason::unknown_session};
   }
-  if (change.recorded.stance() != change.supposed.stance() ||
+  const auto lacks_session = [](const Fate& fate) {
+    return fate.last.reason == Reason::unknown_session;
+  };
+  if (lacks_session(change.supposed) && !lacks_session(change.recorded) &&
+      change.recorded.stance() != Outcome::allow) {
+    ++result_.unjudged;
+  }
+
+  if (change.looser() || change.recorded.stance() != change.supposed.stance() ||
       change.recorded.passed() != change.supposed.passed()) {
     result_.changes.push_back(std::move(change));
   }
@@ -147,6 +171,10 @@ void Comparison::sweep(Instant now) {
       ++entry;
     }
   }
+}
+
+void Comparison::admit_delegate() {
+  if (range_.contains(seq_)) ++result_.delegates_admitted;
 }
 
 WhatIf Comparison::finish() && {

@@ -26,6 +26,9 @@ class Comparison {
   /// Nothing more will be said about the attempt.
   void close(const Record& about, const AttemptId& attempt);
 
+  /// The last recorded refusal of a delegate would not have happened.
+  void admit_delegate();
+
   WhatIf finish() &&;
 
  private:

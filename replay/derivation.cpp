@@ -65,7 +65,10 @@ Result<void> Derivation::check(std::string_view bytes, const Result<Record>& dec
   }
 
   if (!decoded && !findings_.unreadable_from) findings_.unreadable_from = seq_;
-  if (findings_.unreadable_from) return {};
+  if (findings_.unreadable_from) {
+    findings_.last_excused = seq_;
+    return {};
+  }
 
   if (auto caused = check_cause(*decoded); !caused) return caused;
   derive(*decoded);
@@ -102,6 +105,7 @@ void Derivation::derive(const Record& record) {
   Result<Transition> derived = step_again(history_.world, record);
   if (derived && *derived == record.result) return;
 
+  if (!same_rules) findings_.last_excused = seq_;
   Differences& found = same_rules ? findings_.divergences : findings_.differences;
   if (++found.count <= Differences::listed) found.first.push_back({record, std::move(derived)});
 }

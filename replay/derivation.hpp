@@ -40,6 +40,9 @@ struct Findings {
   std::uint64_t under_other_rules = 0;
   /// The first record of a newer schema. The state is unknown from there on.
   std::optional<std::uint64_t> unreadable_from;
+  /// The last record that differs under other rules, or is unreadable. Only a signature can vouch
+  /// for such a record, since anybody can write those excuses.
+  std::uint64_t last_excused = 0;
 };
 
 /// Follows the recorded events rather than the derived ones, so one difference causes no others.

@@ -27,6 +27,11 @@ class Gatherer {
       }
       for (const auto& [id, open] : gate.questions) {
         open_inquiry(stream.agent, open.question);
+        if (Inquiry* inquiry = inquiry_of(stream.agent, id.text);
+            inquiry != nullptr && open.approved) {
+          inquiry->approved = true;
+          inquiry->waiting.end = incident_.begin;
+        }
       }
     }
     for (const auto& [stream, exec] : world.execs) {

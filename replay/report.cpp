@@ -105,6 +105,11 @@ class Page {
     const Result<Verification>& result = incident_.verification;
     if (!result) {
       banner("deny", "The log could not be verified", text::printable(result.error()));
+    } else if (result->integrity() == Integrity::intact && result->sealed < result->head.size) {
+      banner("ask",
+             "The log verifies, but no signature covers " +
+                 store::name_records(result->sealed + 1, result->head.size),
+             to_text(*result));
     } else if (result->integrity() == Integrity::intact) {
       banner("allow", "The log verifies", to_text(*result));
     } else {
@@ -128,7 +133,7 @@ class Page {
     };
     const Target& total = incident_.total;
     add("<div class='figures'>");
-    figure("", incident_.lanes.size(), "sessions");
+    figure("", incident_.lanes.size(), incident_.lanes.size() == 1 ? "session" : "sessions");
     figure("allow", total.allowed, "allowed");
     figure("ask", total.asked, "put to a person");
     figure("deny", total.denied, "denied");

@@ -19,6 +19,7 @@ struct LiveThing {
   std::string summary;
   /// A JSON object with the rest.
   std::string details;
+  Instant deadline = Instant::max();
 };
 
 struct LiveKind {
@@ -31,12 +32,13 @@ LiveThing live_question(const Stream& stream, const Question& question, bool app
   return {stream.agent, stream.id,
           fmt::format("{}, {} until {}", summary_of(question.action), status,
                       text::format_instant(question.deadline)),
-          JsonObject{}.text("status", status).json("question", to_json(question)).str()};
+          JsonObject{}.text("status", status).json("question", to_json(question)).str(),
+          question.deadline};
 }
 
 LiveThing live_grant(const AgentName& agent, const Grant& grant) {
   return {agent, grant.id.text, fmt::format("{}, uses: {}", describe(grant), grant.uses),
-          JsonObject{}.json("grant", to_json(grant)).str()};
+          JsonObject{}.json("grant", to_json(grant)).str(), grant.expires};
 }
 
 LiveThing live_lease(const World& world, const AgentName& agent, const gate::Lease& lease) {
@@ -108,26 +110,28 @@ std::array<LiveKind, 5> live_kinds(const World& world, const std::string& agent)
 
 }  // namespace
 
-std::string state_text(const History& history, const std::string& agent) {
+std::string state_text(const History& history, Instant now, const std::string& agent) {
   std::string lines = history.seq == 0 ? "Before the first record\n"
                                        : fmt::format("After record {}, at {}\n", history.seq,
                                                      text::format_instant(history.time));
   for (const LiveKind& kind : live_kinds(history.world, agent)) {
     lines += fmt::format("{}:{}\n", kind.name, kind.things.empty() ? " none" : "");
     for (const LiveThing& thing : kind.things) {
-      lines += fmt::format("  {} {} {}\n", text::printable(thing.id),
-                           text::printable(thing.agent.text), thing.summary);
+      lines += fmt::format("  {} {} {}{}\n", text::printable(thing.id),
+                           text::printable(thing.agent.text), thing.summary,
+                           thing.deadline <= now ? " (expired)" : "");
     }
   }
   return lines;
 }
 
-std::string state_json(const History& history, const std::string& agent) {
-  const auto one = [](const LiveThing& thing) {
+std::string state_json(const History& history, Instant now, const std::string& agent) {
+  const auto one = [now](const LiveThing& thing) {
     return JsonObject{}
         .text("agent", thing.agent.text)
         .text("id", thing.id)
         .text("summary", thing.summary)
+        .flag("expired", thing.deadline <= now)
         .merge(thing.details)
         .str();
   };

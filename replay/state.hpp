@@ -7,8 +7,9 @@
 
 namespace tipstaff::replay {
 
-/// `agent` narrows it, unless empty.
-std::string state_text(const History& history, const std::string& agent);
-std::string state_json(const History& history, const std::string& agent);
+/// `agent` narrows it, unless empty. What was due to end by `now` is marked as expired: no daemon
+/// was running to record that.
+std::string state_text(const History& history, Instant now, const std::string& agent);
+std::string state_json(const History& history, Instant now, const std::string& agent);
 
 }  // namespace tipstaff::replay

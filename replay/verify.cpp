@@ -117,6 +117,16 @@ std::optional<store::Damage> worst_of(std::optional<store::Damage> hashed, const
   return hashed;
 }
 
+std::optional<store::Damage> unsigned_excuse(const Verification& result) {
+  const std::uint64_t seq = result.findings.last_excused;
+  if (seq <= result.sealed) return std::nullopt;
+  return store::Damage{
+      .first = seq,
+      .last = seq,
+      .message = "record " + std::to_string(seq) +
+                 " is under no signature, and today's rules do not give its result"};
+}
+
 Result<Verification> as_damage(const store::Fault& fault) {
   if (!fault.damaged()) return failure(fault.what());
   return Verification{.damage = store::Damage{.message = fault.what()}};
@@ -184,6 +194,7 @@ Result<Verification> verify(const store::Reader& log, const VerifyOptions& optio
     result.checkpoints = audit.checkpoints;
     result.findings = findings.get();
     result.damage = worst_of(std::move(audit.damage), result.findings);
+    if (!result.damage) result.damage = unsigned_excuse(result);
     return result;
   } catch (const store::Fault& fault) {
     return as_damage(fault);

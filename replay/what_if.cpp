@@ -65,9 +65,15 @@ class Rehearsal {
   static void feed(const Record& /*record*/, const gate::ApplyPolicy& /*replaced*/) {}
 
   void feed(const Record& record, const gate::OpenSession& input) {
-    if (is<Refusal>(record.result.reply)) return;
-    driver_.submit(record.stream, gate::Input{adapted(record, input)});
-    carry_taint(record, input);
+    const auto* refusal = as<Refusal>(record.result.reply);
+    if (refusal != nullptr && refusal->code != RefusalCode::over_limit) return;
+
+    const Reply reply = driver_.submit(record.stream, gate::Input{adapted(record, input)});
+    if (refusal == nullptr) return carry_taint(record, input);
+    if (is<Refusal>(reply)) return;
+
+    if (input.parent) comparison_.admit_delegate();
+    driver_.submit(record.stream, gate::Input{gate::CloseSession{input.id}});
   }
 
   void feed(const Record& record, const gate::Launch& input) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,13 @@ namespace tipstaff::replay {
 struct Fate {
   /// Whether it was ever held or parked.
   bool asked = false;
+  /// Every reason for which it needed consent.
+  std::set<Reason> reasons;
   Verdict last;
 
   [[nodiscard]] bool passed() const { return last.outcome == Outcome::allow; }
 
-  /// What the policy made of it, whatever a person then said.
+  /// What the policy made of it, whatever a person said then or had said before.
   [[nodiscard]] Outcome stance() const;
 };
 
@@ -32,8 +35,8 @@ struct Change {
   Fate recorded;
   Fate supposed;
 
-  /// It passes where it did not, or meets a lower bar: a question instead of a denial, or no
-  /// question at all.
+  /// It passes where it did not, or meets a lower bar: a question instead of a denial, no
+  /// question at all, or one for fewer reasons.
   [[nodiscard]] bool looser() const;
 };
 
@@ -44,7 +47,14 @@ struct WhatIf {
   std::uint64_t prompts_saved = 0;
   std::uint64_t prompts_added = 0;
 
+  /// Delegates that a limit refused, and that would have opened. Nobody knows what they would have
+  /// done.
+  std::uint64_t delegates_admitted = 0;
+  /// Attempts that were not simply allowed, and whose session would not exist.
+  std::uint64_t unjudged = 0;
+
   [[nodiscard]] std::size_t looser() const;
+  [[nodiscard]] bool may_be_looser() const { return looser() + delegates_admitted + unjudged > 0; }
 };
 
 /// `policy`, which must compile, stands in for every policy of `agent`, or of all agents when that

@@ -10,7 +10,7 @@ namespace tipstaff::replay {
 namespace {
 
 std::string_view answer_words(const Fate& fate) {
-  if (fate.passed()) return "approved";
+  if (fate.passed()) return fate.last.grant ? "granted" : "approved";
   return fate.last.reason == Reason::person_denied ? "refused" : "unanswered";
 }
 
@@ -18,7 +18,8 @@ std::string_view answer_words(const Fate& fate) {
 std::string fate_words(const Fate& fate, bool is_recorded) {
   std::string words{name_of(fate.stance())};
   const bool has_ended = fate.last.outcome != Outcome::ask && fate.last.reason != Reason::parked;
-  if (fate.asked && (has_ended || !is_recorded)) words += fmt::format(", {}", answer_words(fate));
+  if (fate.stance() == Outcome::ask && (has_ended || !is_recorded))
+    words += fmt::format(", {}", answer_words(fate));
   return words;
 }
 
@@ -64,6 +65,14 @@ std::string to_text(const WhatIf& result) {
   for (const Change& change : result.changes) {
     lines += change_text(change);
   }
+  if (result.delegates_admitted > 0) {
+    lines += fmt::format("looser: {} of the delegates that a limit refused would have opened\n",
+                         result.delegates_admitted);
+  }
+  if (result.unjudged > 0) {
+    lines += fmt::format("not judged: {} of the attempts, whose session would not exist\n",
+                         result.unjudged);
+  }
   return lines + fmt::format(
                      "{} of {} verdicts would change: {} looser, {} stricter\n"
                      "prompts: {} saved, {} added\n",
@@ -77,6 +86,8 @@ std::string to_json(const WhatIf& result) {
       .number("attempts", result.attempts)
       .number("looser", result.looser())
       .number("stricter", result.changes.size() - result.looser())
+      .number("delegatesAdmitted", result.delegates_admitted)
+      .number("unjudged", result.unjudged)
       .number("promptsSaved", result.prompts_saved)
       .number("promptsAdded", result.prompts_added)
       .json("changes", json_array(result.changes, change_json))

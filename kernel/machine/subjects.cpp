@@ -15,6 +15,9 @@ std::vector<std::string_view> subjects_of(const Record& record) {
 
   if (record.stream.machine != Machine::lease) add(record.stream.id);
   if (const auto* verdict = std::get_if<Verdict>(&record.result.reply)) add(verdict->attempt.text);
+  for (const Notice& notice : record.result.notices) {
+    if (const auto* verdict = std::get_if<Verdict>(&notice.content)) add(verdict->attempt.text);
+  }
   if (const auto* finish = as<gate::Finish>(record.input)) add(finish->attempt.text);
   if (const auto* judge = as<gate::Judge>(record.input)) {
     if (const auto* use = std::get_if<SecretUse>(&judge->action)) add(use->request.text);

@@ -38,7 +38,9 @@ struct Reviewed : test::Stage {
 
   [[nodiscard]] boost::json::value state_at(const Moment& moment) const {
     const store::Reader log = reader();
-    return boost::json::parse(state_json(store::history_at(log, last_seq_at(log, moment)), ""));
+    const History history = store::history_at(log, last_seq_at(log, moment));
+    const auto* time = std::get_if<Instant>(&moment);
+    return boost::json::parse(state_json(history, time == nullptr ? history.time : *time, ""));
   }
 
   [[nodiscard]] Incident incident() const { return gather_incident(reader(), {1, seq()}, {}, {}); }
@@ -158,6 +160,24 @@ TEST_CASE_METHOD(Reviewed, "The state at a moment has what was live then") {
   CHECK(state_at(start - Duration{1}).at("seq") == 0);
 }
 
+TEST_CASE_METHOD(Reviewed, "A deadline that passed while no daemon ran is marked") {
+  get("deploy.test");
+  CHECK(state_at(driver.now()).at_pointer("/questions/0/expired") == false);
+  CHECK(state_at(driver.now() + std::chrono::hours{1}).at_pointer("/questions/0/expired") == true);
+}
+
+TEST_CASE_METHOD(Reviewed,
+                 "A report that begins between an answer and its spend knows the answer") {
+  const Verdict asked = call("deploy");
+  answer(asked, true);
+  const std::uint64_t first = seq() + 1;
+  call("deploy", asked.approval);
+
+  const Incident gathered = gather_incident(reader(), {first, seq()}, {}, {});
+  CHECK(gathered.inquiries.at(0).approved);
+  CHECK_THAT(to_html(gathered), test::contains("no signature covers"));
+}
+
 TEST_CASE_METHOD(Reviewed, "A report has the lanes, the holds, the hosts and the secrets") {
   const SecretUse use{.name = {"TOKEN"}, .host = {"docs.test"}};
   append({.seq = seq() + 1,
@@ -165,6 +185,7 @@ TEST_CASE_METHOD(Reviewed, "A report has the lanes, the holds, the hosts and the
           .stream = gate_stream(agent),
           .input = gate::Input{gate::Judge{{"use"}, session, use}},
           .result = {.reply = Verdict{{"use"}, Outcome::allow, Reason::secret_bound}}});
+  sync();
   const Incident gathered = gather_incident(reader(), {1, seq() + 1}, {}, {});
 
   REQUIRE(gathered.lanes.size() == 1);
@@ -211,7 +232,7 @@ TEST_CASE_METHOD(Reviewed, "Recorded text stays text, in every output") {
   judge(Malformed{hostile, hostile});
   const Verdict held = get("paste.test", hostile);
 
-  std::string all = chain_of(held.attempt.text) + state_text(driver.history(), "");
+  std::string all = chain_of(held.attempt.text) + state_text(driver.history(), driver.now(), "");
   timeline(reader(), {}, {}, {},
            [&](const Entry& entry) { all += to_text(entry) + to_json(entry); });
   const std::string page = to_html(incident());

@@ -209,6 +209,16 @@ TEST_CASE_METHOD(Audited, "Under other rules a different result is listed, and i
          name(denial) + " (rules " + std::to_string(older.rules) + ") differs in its reply");
 }
 
+TEST_CASE_METHOD(Audited, "Other rules excuse no record that is under no signature") {
+  append({.seq = seq() + 1,
+          .time = driver.now(),
+          .rules = rules_version - 1,
+          .stream = gate_stream(agent),
+          .input = gate::Input{gate::Tick{}},
+          .result = {.events = {gate::Event{gate::GrantGiven{}}}}});
+  expect(Integrity::tampered, seq() + 1, "is under no signature");
+}
+
 TEST_CASE_METHOD(Audited, "A signed record that no daemon would write is named") {
   Forger forger{*this};
   const std::uint64_t answered = decision + 1;

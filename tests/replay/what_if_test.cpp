@@ -72,6 +72,39 @@ TEST_CASE_METHOD(Supposing, "Asking about what was denied is looser too") {
   CHECK(under(with("\"deny\"", "\"ask\"")).looser() == 1);
 }
 
+TEST_CASE_METHOD(Supposing, "Allowing what only a grant let through is looser") {
+  answer(get("deploy.test"), true, Scope::day);
+  const std::uint64_t first = seq() + 1;
+  get("deploy.test", "/granted");
+
+  const WhatIf result = under(with("action = \"ask\"", "action = \"allow\""), {.first = first});
+  CHECK_THAT(to_text(result), test::contains("looser: ask, granted -> allow"));
+}
+
+TEST_CASE_METHOD(Supposing,
+                 "Dropping a floor is looser, even though the call is still asked about") {
+  apply_policy(test::staged_policy + "floor = true\n");
+  call("deploy");
+  CHECK(under(test::staged_policy).looser() == 1);
+}
+
+TEST_CASE_METHOD(Supposing, "A changed limit on delegates hides nothing") {
+  const std::string shallow = test::staged_policy + "\n[delegation]\nmax_depth = 1\n";
+  apply_policy(GENERATE(false, true) ? shallow : test::staged_policy);
+  tell(gate::OpenSession{.id = {"child"}, .parent = session});
+  const Reply deep = tell(gate::OpenSession{.id = {"grandchild"}, .parent = SessionId{"child"}});
+
+  if (std::holds_alternative<Refusal>(deep)) {
+    CHECK(under(test::staged_policy).delegates_admitted == 1);
+    CHECK_FALSE(under(shallow).may_be_looser());
+  } else {
+    session = {"grandchild"};
+    get("evil.test");
+    CHECK(under(shallow).unjudged == 1);
+    CHECK(under(shallow).may_be_looser());
+  }
+}
+
 TEST_CASE_METHOD(Supposing, "Taint is carried forward as the other policy would have raised it") {
   call("read_mail");
   answer(get("paste.test"), false);
@@ -91,8 +124,10 @@ TEST_CASE_METHOD(Supposing, "A grant is carried forward, and expires when it wou
   const Verdict late = get("deploy.test", "/late");
 
   const WhatIf result = under(test::staged_policy);
-  REQUIRE(result.changes.size() == 1);
-  CHECK(result.changes[0].recorded.last == late);
+  REQUIRE(result.changes.size() == 2);
+  CHECK(result.changes[0].supposed.last.reason == Reason::granted);
+  CHECK(result.changes[1].recorded.last == late);
+  CHECK_FALSE(result.changes[1].supposed.passed());
 }
 
 TEST_CASE_METHOD(Supposing, "An answer that would have come too late does not count") {

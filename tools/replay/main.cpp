@@ -128,7 +128,7 @@ void add_reviews(CLI::App& app, Invocation& given) {
           .command;
   state
       .add_option("--at", given.at,
-                  "A record's number, a UTC time, or how long ago. By default, the end")
+                  "A record's number, a UTC time, or how long ago. By default, now")
       ->type_name("WHEN");
 
   CLI::App& what_if =

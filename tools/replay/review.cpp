@@ -1,6 +1,8 @@
 // timeline, why, state, what-if and report.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "adapters/store/snapshot.hpp"
 #include "kernel/text/printable.hpp"
 #include "replay/incident.hpp"
@@ -57,19 +59,23 @@ Result<int> run_why(const Invocation& given) {
 }
 
 Result<int> run_state(const Invocation& given) {
-  const auto at = moment_in("--at", given.at);
+  const auto at = moment_in("--at", given.at.empty() ? "now" : given.at);
   if (!at) return failure(at.error());
   const store::Reader log = open_log(given);
 
   const std::uint64_t last = log.last_seq();
-  const Moment moment = at->value_or(last);
+  const Moment moment = at->value();
   if (const auto* seq = std::get_if<std::uint64_t>(&moment); seq != nullptr && *seq > last) {
     return failure(fmt::format("--at: there is no record {}, as the log ends at {}", *seq, last));
   }
 
-  const History history = store::history_at(log, last_seq_at(log, moment));
-  fmt::print("{}", given.json ? state_json(history, given.agent) + "\n"
-                              : state_text(history, given.agent));
+  // The log's time may be ahead of this machine's clock.
+  const History history =
+      store::history_at(log, given.at.empty() ? last : last_seq_at(log, moment));
+  const auto* time = std::get_if<Instant>(&moment);
+  const Instant now = time == nullptr ? history.time : std::max(*time, history.time);
+  fmt::print("{}", given.json ? state_json(history, now, given.agent) + "\n"
+                              : state_text(history, now, given.agent));
   return 0;
 }
 
@@ -88,7 +94,7 @@ Result<int> run_what_if(const Invocation& given) {
         fmt::format("the log has no attempt by the agent {} to judge", text::quote(given.agent)));
   }
   print_answer(given, result);
-  return given.fail_if_looser && result.looser() > 0 ? status_looser : 0;
+  return given.fail_if_looser && result.may_be_looser() ? status_looser : 0;
 }
 
 Result<int> run_report(const Invocation& given) {
