@@ -162,6 +162,7 @@ void Person::supply_secret(const std::string& approval, const std::string& value
 void Person::secrets(Then<std::vector<api::SecretInfo>> then) {
   bearer_.show(std::move(then), [&](const World& world) {
     std::vector<api::SecretInfo> all;
+    all.reserve(world.registry.secrets.size());
     for (const auto& [name, secret] : world.registry.secrets) {
       all.push_back(info_on(bearer_.services(), secret));
     }

@@ -68,7 +68,7 @@ class FolderVault final : public actors::ReadableVault {
 Result<std::string> vault_key(const fs::path& path) {
   std::error_code error;
   if (!fs::exists(path, error) && !error) {
-    const std::string key = os::random_bytes(crypto::aead_key_size);
+    std::string key = os::random_bytes(crypto::aead_key_size);
     return os::write_private_file(path, key).map([&] { return key; });
   }
 
