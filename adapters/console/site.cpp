@@ -91,8 +91,9 @@ io::Task<WebResponse> Site::log_in(const WebRequest& request, const Parameters& 
   const Digest person = lock.fingerprint();
 
   if (const std::string passphrase = given.text("passphrase"); !passphrase.empty()) {
-    const auto right =
-        co_await call<void>(lock, &capabilities::PersonLock::try_passphrase, passphrase);
+    io::Pending<Answer<void>> tried;
+    lock.try_passphrase(passphrase, tried.setter());
+    const auto right = co_await tried.get();
     if (!right) co_return reply_with(right.error());
   } else if (identity.empty() && !logins_.redeem(given.text("code"), person, now())) {
     co_return problem(HttpStatus::forbidden, "that link has been used, or has expired");
