@@ -55,7 +55,7 @@ executable('tipstaff', cli_sources, dependencies: cli_libraries)
 
 executable(
   'tipstaff-example-harness',
-  '../examples/harness.cpp',
+  'examples/harness.cpp',
   dependencies: [boost_json_dep, rpc_client_dep],
 )
 

@@ -84,6 +84,7 @@ void Person::sessions(Then<std::vector<api::SessionState>> then) {
 void Person::agents(Then<std::vector<api::AgentState>> then) {
   bearer_.show(std::move(then), [](const World& world) {
     std::vector<api::AgentState> all;
+    all.reserve(world.registry.agents.size());
     for (const auto& [name, agent] : world.registry.agents) {
       all.push_back(agent_state(world, agent));
     }

@@ -86,7 +86,7 @@ void Session::describe(Then<api::SessionState> then) {
 }
 
 void Session::begin_task(Then<TaskId> then) {
-  const TaskId task{actors::fresh_id()};
+  TaskId task{actors::fresh_id()};
   bearer_.submit({{gate_stream(agent_), gate::Input{gate::BeginTask{id_, task}}}},
                  on_reply(std::move(then), [task](const Reply&) { return task; }));
 }

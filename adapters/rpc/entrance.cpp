@@ -56,8 +56,8 @@ class Entrance final : kj::TaskSet::ErrorHandler {
   kj::TaskSet tasks_{*this};
 };
 
-std::shared_ptr<Entrance> open_entrance(Site& site, os::Fd listener, std::size_t limit,
-                                        std::shared_ptr<capabilities::Door> door) {
+std::shared_ptr<void> open_entrance(Site& site, os::Fd listener, std::size_t limit,
+                                    std::shared_ptr<capabilities::Door> door) {
   return std::make_shared<Entrance>(site, std::move(listener), limit, std::move(door));
 }
 

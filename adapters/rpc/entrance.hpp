@@ -8,11 +8,9 @@
 
 namespace tipstaff::rpc {
 
-class Entrance;
-
 /// Accepts and serves the clients of one listening socket. Dropping it closes them all. A client
 /// beyond `limit` is turned away.
-std::shared_ptr<Entrance> open_entrance(Site& site, os::Fd listener, std::size_t limit,
-                                        std::shared_ptr<capabilities::Door> door);
+std::shared_ptr<void> open_entrance(Site& site, os::Fd listener, std::size_t limit,
+                                    std::shared_ptr<capabilities::Door> door);
 
 }  // namespace tipstaff::rpc

@@ -73,7 +73,7 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
     return relay<std::vector<api::News>>(context, put, &Exec::hear);
   }
 
-  std::shared_ptr<Entrance> door_;
+  std::shared_ptr<void> door_;
 };
 
 }  // namespace

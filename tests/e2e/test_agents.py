@@ -18,7 +18,7 @@ class Helper:
 
     def __init__(self, tipstaff, rules=""):
         self.tipstaff = tipstaff
-        text = (REPOSITORY / "examples/harness.toml").read_text() + rules
+        text = (REPOSITORY / "tools/examples/harness.toml").read_text() + rules
         policy = tipstaff.write(tipstaff.root / "helper.toml", text)
         self.token = tipstaff("agent", "add", "helper", "--policy", policy).stdout.strip()
         channel = tipstaff.json("token", "channel", "helper")["token"]

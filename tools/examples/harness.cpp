@@ -1,6 +1,6 @@
 // A complete harness: everything that stands between a user, a model and its tools.
 //
-//     export TIPSTAFF_TOKEN=$(tipstaff agent add helper --policy examples/harness.toml)
+//     export TIPSTAFF_TOKEN=$(tipstaff agent add helper --policy tools/examples/harness.toml)
 //     export CHANNEL_TOKEN=$(tipstaff token channel helper)
 //     echo 'deploy {"env":"prod"}' | tipstaff-example-harness [--unattended]
 //     tipstaff-example-harness --resume
