@@ -29,13 +29,18 @@ console_assets = custom_target(
     'assets/time.js',
     'assets/untrusted.js',
   ),
-  output: 'assets.cpp',
+  output: 'assets.inc',
   command: [find_program('python3'), files('../../tools/codegen/assets.py'), '@INPUT@'],
   capture: true,
 )
 
 # A library of their own, so that changing a page compiles nothing else.
-console_assets_library = static_library('console_assets', console_assets, include_directories: root)
+console_assets_library = static_library(
+  'console_assets',
+  'assets.cpp',
+  console_assets,
+  include_directories: root,
+)
 
 # `tipstaff doctor` reads the settings too, and must not link the rest.
 console_options_dep = declare_dependency(

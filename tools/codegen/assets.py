@@ -1,4 +1,4 @@
-"""Prints the C++ that defines `console::assets()` for the files named."""
+"""Prints a `console::Asset` initialiser for each file named."""
 
 import sys
 from pathlib import Path
@@ -9,21 +9,6 @@ TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
 }
-
-SOURCE = """\
-#include "adapters/console/assets.hpp"
-
-namespace tipstaff::console {{
-
-std::span<const Asset> assets() {{
-  static constexpr Asset all[] = {{
-{entries}
-  }};
-  return all;
-}}
-
-}}  // namespace tipstaff::console
-"""
 
 
 def literal(line: bytes) -> str:
@@ -39,4 +24,5 @@ def entry(file: Path) -> str:
 
 
 if __name__ == "__main__":
-    print(SOURCE.format(entries="\n".join(entry(Path(name)) for name in sys.argv[1:])), end="")
+    for name in sys.argv[1:]:
+        print(entry(Path(name)))
