@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "adapters/os/fd.hpp"
 #include "adapters/os/files.hpp"
 
 namespace tipstaff::os {
@@ -23,18 +24,32 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-void arrange_files(posix_spawn_file_actions_t& files, const Program& program) {
-  int target = STDIN_FILENO;
-  for (const std::optional<int>& source : {program.input, program.output, program.errors}) {
-    if (source) {
-      ::posix_spawn_file_actions_adddup2(&files, *source, target++);
-    } else {
-      ::posix_spawn_file_actions_addopen(&files, target++, "/dev/null", O_RDWR, 0);
+/// The program's descriptors in order, copied above the numbers that they will take, so that none
+/// overwrites another.
+Result<std::vector<Fd>> descriptors_of(const Program& program) {
+  const Fd nothing{::open("/dev/null", O_RDWR | O_CLOEXEC)};
+  std::vector<int> sources{program.input.value_or(nothing.get()),
+                           program.output.value_or(nothing.get()),
+                           program.errors.value_or(nothing.get())};
+  sources.insert(sources.end(), program.further.begin(), program.further.end());
+
+  std::vector<Fd> copies;
+  for (const int source : sources) {
+    if (!copies.emplace_back(::fcntl(source, F_DUPFD_CLOEXEC, static_cast<int>(sources.size())))) {
+      return system_failure("cannot run " + program.arguments.front());
     }
   }
+  return copies;
+}
+
+void arrange_files(posix_spawn_file_actions_t& files, const std::vector<Fd>& descriptors,
+                   const std::string& folder) {
+  int target = STDIN_FILENO;
+  for (const Fd& source : descriptors) {
+    ::posix_spawn_file_actions_adddup2(&files, source.get(), target++);
+  }
   ::posix_spawn_file_actions_addclosefrom_np(&files, target);
-  if (!program.folder.empty())
-    ::posix_spawn_file_actions_addchdir_np(&files, program.folder.c_str());
+  if (!folder.empty()) ::posix_spawn_file_actions_addchdir_np(&files, folder.c_str());
 }
 
 void arrange_signals(posix_spawnattr_t& attributes) {
@@ -50,6 +65,8 @@ void arrange_signals(posix_spawnattr_t& attributes) {
 }  // namespace
 
 Result<pid_t> spawn(Program program) {
+  const Result<std::vector<Fd>> descriptors = descriptors_of(program);
+  if (!descriptors) return failure(descriptors.error());
   const std::vector<char*> arguments = pointers_to(program.arguments);
   const std::vector<char*> variables = pointers_to(program.environment);
 
@@ -57,7 +74,7 @@ Result<pid_t> spawn(Program program) {
   posix_spawnattr_t attributes;
   ::posix_spawn_file_actions_init(&files);
   ::posix_spawnattr_init(&attributes);
-  arrange_files(files, program);
+  arrange_files(files, *descriptors, program.folder);
   arrange_signals(attributes);
 
   pid_t pid = 0;

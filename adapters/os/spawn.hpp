@@ -21,6 +21,8 @@ struct Program {
   std::optional<int> input;
   std::optional<int> output;
   std::optional<int> errors;
+  /// These become its descriptors from 3 on.
+  std::vector<int> further;
 };
 
 /// Starts it in a session of its own, with no other descriptor and every signal at its default.

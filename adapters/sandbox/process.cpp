@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -12,21 +11,9 @@
 #include <csignal>
 
 #include "adapters/os/files.hpp"
+#include "adapters/os/spawn.hpp"
 
 namespace tipstaff::sandbox {
-namespace {
-
-std::vector<char*> null_terminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& string : strings) {
-    pointers.push_back(string.data());
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-}  // namespace
 
 Result<os::Fd> memory_file(std::string_view content) {
   os::Fd file{::memfd_create("tipstaff", MFD_CLOEXEC)};
@@ -52,42 +39,12 @@ Result<Path> find_system_program(std::string_view name) {
 
 Result<pid_t> spawn(std::vector<std::string> arguments, const std::vector<int>& descriptors,
                     std::vector<std::string> environment) {
-  // Each is first copied above the numbers that they will take, so that none overwrites another.
-  const int count = static_cast<int>(descriptors.size());
-  std::vector<os::Fd> copies;
-  for (const int descriptor : descriptors) {
-    if (!copies.emplace_back(::fcntl(descriptor, F_DUPFD_CLOEXEC, count))) {
-      return os::system_failure("starting " + arguments.front());
-    }
-  }
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < count; ++number) {
-    ::posix_spawn_file_actions_adddup2(&actions, copies[number].get(), number);
-  }
-  ::posix_spawn_file_actions_addclosefrom_np(&actions, count);
-
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  ::posix_spawnattr_setsigmask(&attributes, &signals);
-  ::sigfillset(&signals);
-  ::posix_spawnattr_setsigdefault(&attributes, &signals);
-  ::posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t child = 0;
-  const int error =
-      ::posix_spawn(&child, arguments.front().c_str(), &actions, &attributes,
-                    null_terminated(arguments).data(), null_terminated(environment).data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-
-  if (error == 0) return child;
-  errno = error;
-  return os::system_failure("starting " + arguments.front());
+  return os::spawn({.arguments = std::move(arguments),
+                    .environment = std::move(environment),
+                    .input = descriptors.at(0),
+                    .output = descriptors.at(1),
+                    .errors = descriptors.at(2),
+                    .further = {descriptors.begin() + 3, descriptors.end()}});
 }
 
 std::optional<std::string> output_of(std::vector<std::string> arguments,
