@@ -32,7 +32,8 @@ std::string size_words(std::uint64_t bytes) {
   if (bytes < 1000) return fmt::format("{} B", bytes);
   double size = static_cast<double>(bytes) / 1000;
   std::string_view units = "kMGTPE";
-  for (; size >= 1000; size /= 1000) {
+  while (size >= 1000) {
+    size /= 1000;
     units.remove_prefix(1);
   }
   return fmt::format("{:.1f} {}B", size, units.front());

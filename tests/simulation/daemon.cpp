@@ -79,12 +79,12 @@ void Daemon::crash(std::size_t lost) {
   if (fault_ == Fault::messages_not_resent) return;
 
   // They are older than anything that the restart itself has sent.
-  std::vector<Mail> resent;
+  std::list<Mail> resent;
   for (auto& [cause, message] : history.undelivered) {
     resent.push_back({log_.records.at(cause.first - 1).stream, message.to, std::move(message.input),
                       Cause{cause.first, cause.second}});
   }
-  mail_.insert(mail_.begin(), resent.begin(), resent.end());
+  mail_.splice(mail_.begin(), resent);
 }
 
 void Daemon::take(Mail mail) {

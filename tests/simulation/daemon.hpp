@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <optional>
 #include <vector>
 
@@ -66,7 +67,7 @@ class Daemon {
   actors::Subscription following_;
   std::optional<actors::GroupCommit> commit_;
   World world_;
-  std::vector<Mail> mail_;
+  std::list<Mail> mail_;
   ByStream<Instant> timers_;
   std::uint64_t steps_ = 0;
 };

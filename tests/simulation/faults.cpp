@@ -75,7 +75,10 @@ Transition step_with(Fault fault, const World& world, const Stream& stream, cons
   }
 
   Transition result = misled_step(fault, world, stream, input, now);
-  if (fault == Fault::revocation_ignored) drop_events<gate::GrantRevoked>(result);
+  if (const auto* revoke = within<gate::Revoke>(input);
+      revoke && fault == Fault::revocation_ignored && !result.events.empty()) {
+    result.events.emplace_back(gate::GrantGiven{world.gates.at(stream).grants.at(revoke->grant)});
+  }
   for (Event& event : result.events) {
     const auto* given = within<gate::GrantGiven>(event);
     if (given == nullptr || fault != Fault::grant_outlives_its_time) continue;
@@ -85,9 +88,13 @@ Transition step_with(Fault fault, const World& world, const Stream& stream, cons
   }
   if (fault == Fault::private_leg_not_raised && judge) drop_events<gate::TaintRaised>(result);
 
-  // The approval stays, and the gate takes it up again as soon as it has closed it.
+  // The approval and the gate both take the question up again as soon as they have closed it.
   if (fault == Fault::double_spend) {
-    drop_events<approval::Spent>(result);
+    if (!result.events.empty() && within<approval::Spent>(result.events.back())) {
+      const Question& question = world.approvals.at(stream).question.value();
+      result.events.emplace_back(approval::Opened{question});
+      result.events.emplace_back(approval::Approved{.deadline = question.deadline});
+    }
     const auto* answered = within<gate::Answered>(input);
     const auto* open = gate && answered ? find_question(*gate, answered->approval) : nullptr;
     if (open && answered->status == ApprovalStatus::spent && open->scope == Scope::once) {
