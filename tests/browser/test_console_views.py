@@ -20,7 +20,7 @@ def call_tool(tipstaff, line):
         "add",
         "helper",
         "--policy",
-        tipstaff.write("tools.toml", (REPOSITORY / "examples" / "harness.toml").read_text()),
+        tipstaff.write("tools.toml", (REPOSITORY / "tools/examples/harness.toml").read_text()),
     )
     tokens = {
         "TIPSTAFF_TOKEN": tipstaff("token", "agent", "helper").stdout.strip(),

@@ -60,6 +60,10 @@ class Load:
                 if self.tipstaff("approve", question["id"], status=None).returncode == 0:
                     self.acknowledged.add(question["id"])
 
+    def stop_answering(self):
+        self._done.set()
+        self._person.join()
+
     def wait_for_traffic(self, prefix):
         start = len(self.origin.requests)
         wait_for(
@@ -73,8 +77,7 @@ class Load:
         self.wait_for_traffic("/held")
         self.tipstaff.write("stop", "")
         assert self.client.wait().returncode == 0
-        self._done.set()
-        self._person.join()
+        self.stop_answering()
 
         allowed, approved, spent = read_history(self.tipstaff.log())
         arrived = collections.Counter(request.path for request in self.origin.requests)
@@ -108,13 +111,20 @@ def read_history(records):
     return allowed, approved, spent
 
 
-def test_sigkill_under_load_loses_nothing_and_repeats_nothing(tipstaff, plain_origin):
-    chance = random.Random(1)
-    load = Load(tipstaff, plain_origin)
+@pytest.fixture
+def load(tipstaff, plain_origin):
+    started = Load(tipstaff, plain_origin)
+    yield started
+    started.stop_answering()
 
+
+def test_sigkill_under_load_loses_nothing_and_repeats_nothing(tipstaff, load):
+    chance = random.Random(1)
     for _ in range(KILLS):
         load.wait_for_traffic(chance.choice(["/free", "/held"]))
         time.sleep(chance.random() / 10)
+        # The traffic may have been the last daemon's.
+        wait_for(tipstaff.daemon_pid, "the launcher to start a daemon")
         tipstaff.kill_daemon()
 
     load.stop_and_check()
@@ -139,18 +149,19 @@ def fill(path):
             ballast.write(bytes(1 << 20))
 
 
-def test_a_full_disk_refuses_everything_until_there_is_room(tipstaff, plain_origin, small_disk):
-    load = Load(tipstaff, plain_origin)
+def test_a_full_disk_refuses_everything_until_there_is_room(tipstaff, small_disk, load):
     load.wait_for_traffic("/held")
     daemon = tipstaff.daemon_pid()
 
     def is_refusing():
         # The store frees a little when it closes its files, so the disk is kept full.
         fill(small_disk / f"ballast-{time.monotonic_ns()}")
-        return "No space left" in tipstaff("status", status=None).stdout
+        status, launch = tipstaff("status", status=None), tipstaff.run("true", status=None)
+        return launch.returncode == 125 and all(
+            "No space left" in text for text in (status.stdout, launch.stderr)
+        )
 
     wait_for(is_refusing, "the log to run out of room", 120)
-    assert "No space left" in tipstaff.run("true", status=125).stderr
 
     for ballast in small_disk.glob("ballast-*"):
         ballast.unlink()
