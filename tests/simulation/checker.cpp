@@ -124,7 +124,6 @@ void Checker::note_opening(const gate::OpenSession& opening, const Record& recor
       families_[opening.id].tainted = true;
     }
   }
-  if (opening.parent) roots_[opening.id] = root_of(*opening.parent);
 
   const auto last = last_taint_.find(record.stream.agent);
   if (last != last_taint_.end() && record.time < last->second + minutes{5}) {
@@ -212,7 +211,7 @@ void Checker::check_answer(const Verdict& verdict, const Attempt& attempt, const
           "a grant covered another tool or host");
   require(consent.scopes != std::set{Scope::once}, only_a_person,
           "a single approval became a grant");
-  require(consent.scopes != std::set{Scope::session} || deed.subject == "exec" ||
+  require(consent.scopes != std::set{Scope::session} ||
               root_of(consent.session) == root_of(attempt.session),
           only_a_person, "a session's grant covered a stranger");
 }

@@ -38,6 +38,11 @@ class Checker {
   void attempted(const AgentName& agent, const AttemptId& attempt, const SessionId& session,
                  const Deed& deed);
   void person_answers(const Question& shown, const approval::Decide& answer);
+
+  /// Told when it is asked for, since a crash can lose the reply and keep the session.
+  void delegating(const SessionId& child, const SessionId& parent) {
+    roots_[child] = root_of(parent);
+  }
   void user_names_floor() { ++consents_; }
 
   void released(const Record& record, const Daemon& daemon);

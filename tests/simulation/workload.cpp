@@ -53,6 +53,7 @@ void Workload::open_session(Agent& agent) {
     opening.resumes = resume->first;
   } else if (!agent.sessions.empty() && dice_.one_in(3)) {
     opening.parent = some_session(agent);
+    checker_.delegating(opening.id, *opening.parent);
   }
   tell_gate(agent, opening);
   remember(agent.sessions, opening.id, 3);
@@ -88,10 +89,12 @@ void Workload::launch(Agent& agent) {
                       .session = {.id = {fresh_id()}, .unattended = dice_.one_in(5)},
                       .command = std::get<Command>(command_deed().action),
                       .timeout = std::chrono::minutes{dice_.below(3)}};
-  if (dice_.one_in(2)) launch.session.parent = some_session(agent);
+  if (dice_.one_in(2)) {
+    launch.session.parent = some_session(agent);
+    checker_.delegating(launch.session.id, *launch.session.parent);
+  }
 
-  checker_.attempted(agent.name, launch.exec, launch.session.parent.value_or(launch.session.id),
-                     command_deed());
+  checker_.attempted(agent.name, launch.exec, launch.session.id, command_deed());
   tell_gate(agent, launch);
 }
 
