@@ -16,7 +16,7 @@ inline std::vector<std::string> cut_up(std::string_view text, unsigned seed) {
   std::mt19937 random{seed};
   std::vector<std::string> pieces;
   while (!text.empty()) {
-    pieces.emplace_back(text.substr(0, seed == 0 ? 1 : random() % (seed * 4)));
+    pieces.emplace_back(text.substr(0, seed == 0 ? 1 : random() % (std::size_t{seed} * 4)));
     text.remove_prefix(pieces.back().size());
   }
   return pieces;
