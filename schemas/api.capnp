@@ -159,6 +159,9 @@ interface Session {
   beginTask @13 () -> (refusal :T.Refusal, task :Text);
   # Ends the present task, and with it the grants that were given for it. A command that may be
   # run again is one task, and cannot.
+
+  skills @14 () -> (refusal :T.Refusal, skills :List(SkillState));
+  # Its agent's. A harness loads only those that are active, and connects only to their servers.
 }
 
 struct SessionState {
@@ -260,6 +263,7 @@ struct Launched {
 
   authority @7 :Text;  # PEM. What a client must trust for its TLS to be inspected.
   environment @8 :List(Variable);  # To be set in the sandbox.
+  skills @9 :List(T.SkillSetup);  # The active ones that need anything.
 }
 
 interface Exec {
@@ -286,6 +290,9 @@ interface Exec {
   hear @4 () -> (refusal :T.Refusal, news :List(News));
   # Waits until there is news. One call at a time. News is kept between calls, up to a bound, but
   # not across connections: the log has all of it.
+
+  withdrawSkill @5 (folder :Text) -> (refusal :T.Refusal);
+  # For one of `Launched.skills` whose files have changed, before `start`. It can be repeated.
 }
 
 interface Listener {
@@ -373,6 +380,17 @@ interface Person {
 
   removeSecret @20 (name :Text) -> (refusal :T.Refusal);
   # Erases its earlier values too.
+
+  syncSkills @21 (agent :Text, workspace :Text, skills :List(T.SkillSetup)) -> (refusal :T.Refusal);
+  # All the skills that the workspace offers now. One that is left out or has changed is withdrawn,
+  # and a new one becomes a question. Creates the agent if it is new. It can be repeated.
+
+  skills @22 (agent :Text) -> (refusal :T.Refusal, skills :List(SkillState));
+}
+
+struct SkillState {
+  skill @0 :Gate.Skill;
+  pending @1 :Bool;  # Its setup request is open.
 }
 
 struct SecretSetting {

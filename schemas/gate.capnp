@@ -122,6 +122,24 @@ struct Task {
   until @2 :Int64 $V.as("Instant");
 }
 
+enum Installation {
+  none @0;  # It has no install steps, or is not active.
+  due @1;
+  running @2;
+  done @3;
+  failed @4;  # The next sync makes it due again.
+}
+
+struct Skill {
+  folder @0 :Text;
+  setup @1 :T.SkillSetup;
+  approval @2 :Text $V.as("ApprovalId");  # Of its setup request, if it needed one.
+  active @3 :Bool;  # Only then are its needs in force.
+  missing @4 :List(Text) $V.as("SecretName");  # Its credentials that have yet to be set.
+  installation @5 :Installation;
+  detail @6 :Text;  # Why its install steps failed. Untrusted.
+}
+
 struct State {
   policies @0 :List(RecordedPolicy) $V.keyedBy("digest");
   defaultPolicy @1 :Data $V.as("Digest") $V.optional;  # Null: the built-in policy.
@@ -134,6 +152,7 @@ struct State {
   answers @8 :List(Answer) $V.keyedBy("approval");
   resumes @9 :List(Resume) $V.keyedBy("approval");
   tasks @10 :List(Task) $V.keyedBy("id");
+  skills @11 :List(Skill) $V.keyedBy("folder");
 }
 
 # Inputs from capabilities and adapters.
@@ -275,6 +294,30 @@ struct Withdraw {
   session @1 :Text $V.as("SessionId");  # Only the session or the task that asked may withdraw.
 }
 
+struct SyncSkills {
+  # From a Person only: all the skills that a workspace offers now. Any other that it had is
+  # withdrawn, and so is one whose content has changed. A new one is put to a person, unless it needs
+  # nothing and no review.
+  id @0 :Text $V.as("AttemptId");
+  workspace @1 :Text;
+  skills @2 :List(T.SkillSetup);
+  missing @3 :List(Text) $V.as("SecretName");  # Those of their credentials that are not set.
+  questionLimit @4 :UInt32;
+}
+
+struct WithdrawSkill {
+  # A launcher has found that the skill's files are no longer those that were approved.
+  folder @0 :Text;
+}
+
+struct NoteInstall {
+  # From the daemon. The steps start only once `running` is recorded, which it is once for each `due`.
+  folder @0 :Text;
+  approval @1 :Text $V.as("ApprovalId");
+  installation @2 :Installation;
+  detail @3 :Text;
+}
+
 struct Restart {}  # The daemon restarted, so nothing is in flight any more.
 
 struct Tick {}
@@ -336,6 +379,9 @@ struct Input {
     leak @21 :Leak;
     revoke @22 :Revoke;
     supplied @23 :Supplied;
+    syncSkills @24 :SyncSkills;
+    withdrawSkill @25 :WithdrawSkill;
+    noteInstall @26 :NoteInstall;
   }
 }
 
@@ -547,6 +593,40 @@ struct SecretUsed {
   secret @0 :Text $V.as("SecretName");
 }
 
+struct SkillOffered {
+  skill @0 :Skill;
+}
+
+struct SkillActivated {
+  folder @0 :Text;
+}
+
+struct SkillWithdrawn {
+  folder @0 :Text;
+  cause @1 :Text;
+}
+
+struct SkillSupplied {
+  folder @0 :Text;
+  secret @1 :Text $V.as("SecretName");
+}
+
+struct InstallNoted {
+  folder @0 :Text;
+  installation @1 :Installation;
+  detail @2 :Text;
+}
+
+struct SkillEvent {
+  union {
+    offered @0 :SkillOffered;
+    activated @1 :SkillActivated;
+    withdrawn @2 :SkillWithdrawn;
+    supplied @3 :SkillSupplied;
+    installNoted @4 :InstallNoted;
+  }
+}
+
 struct Event {
   union {
     policy @0 :PolicyEvent;
@@ -558,5 +638,6 @@ struct Event {
     content @6 :ContentEvent;
     parking @7 :ParkingEvent;
     secretUsed @8 :SecretUsed;
+    skill @9 :SkillEvent;
   }
 }

@@ -111,6 +111,54 @@ struct SecretUse {
   place @4 :SecretPlace;
   binding @5 :SecretBinding $V.optional;  # As the registry had it. Null while it is not set.
   request @6 :Text $V.as("AttemptId");
+  wanted @7 :List(BoundHost);  # When a skill asks for a missing secret: the hosts to bind it to.
+}
+
+struct SkillServer {
+  # An MCP server. Its host is among the skill's domains.
+
+  name @0 :Text;
+  url @1 :Text;
+  transport @2 :Text;  # "http" or "sse".
+  credential @3 :Text $V.as("SecretName") $V.optional;  # Among the skill's credentials.
+}
+
+struct SkillCredential {
+  name @0 :Text $V.as("SecretName");
+  hosts @1 :List(BoundHost);  # What it is bound to if it has yet to be set.
+}
+
+struct InstallStep {
+  command @0 :Text;  # For sh.
+  binaries @1 :List(Text);  # It is skipped when there are some, and the sandbox has them all.
+}
+
+struct SkillNeeds {
+  domains @0 :List(BoundHost);
+  servers @1 :List(SkillServer);
+  credentials @2 :List(SkillCredential);
+  install @3 :List(InstallStep);
+}
+
+struct SkillFinding {
+  rule @0 :Text;
+  file @1 :Text;  # Within the skill's folder.
+  line @2 :UInt32;
+  reason @3 :Text;
+  accepted @4 :Bool;  # By a person, for this content.
+}
+
+struct SkillSetup {
+  # Putting a skill's needs in force. Always a floor.
+
+  name @0 :Text;
+  description @1 :Text;
+  workspace @2 :Text;
+  folder @3 :Text;  # Absolute.
+  content @4 :Data $V.as("Digest");  # Of every file in the folder, with its path.
+  needs @5 :SkillNeeds;
+  findings @6 :List(SkillFinding);  # The first of each rule.
+  review @7 :Bool;  # Screening wants a person to look, even if it needs nothing.
 }
 
 struct Action {
@@ -121,6 +169,7 @@ struct Action {
     command @3 :Command;
     tool @4 :ToolCall;
     secret @5 :SecretUse;
+    skill @6 :SkillSetup;
   }
 }
 

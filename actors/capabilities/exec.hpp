@@ -28,6 +28,7 @@ class Exec {
   void start(Then<void> then);
   void end(Exit exit, Then<void> then);
   void clean(Then<void> then);
+  void withdraw_skill(const std::string& folder, Then<void> then);
 
   /// A call that is still waiting gets no news.
   void hear(Then<std::vector<api::News>> then);

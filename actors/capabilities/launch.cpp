@@ -53,6 +53,9 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
 
   facts.policy = policy->source;
   facts.protected_paths = policy_files(*gate);
+  for (const gate::Skill* skill : gate::active_skills(*gate)) {
+    if (skill->setup.needs != SkillNeeds{}) facts.skills.push_back(skill->setup);
+  }
   facts.authority = services.egress.authority();
   facts.environment = placeholders_under(services, *policy);
   facts.environment.push_back({"TIPSTAFF_API", fmt::format("127.0.0.1:{}", sandbox_door_port)});

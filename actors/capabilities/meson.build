@@ -20,6 +20,7 @@ capabilities_dep = declare_dependency(
     'roster.cpp',
     'secrets.cpp',
     'session.cpp',
+    'skills.cpp',
     'token.cpp',
     'tool_gate.cpp',
     'waits.cpp',

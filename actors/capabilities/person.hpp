@@ -43,6 +43,10 @@ class Person {
   void secrets(Then<std::vector<api::SecretInfo>> then);
   void remove_secret(const std::string& name, Then<void> then);
 
+  void sync_skills(const AgentName& agent, const std::string& workspace,
+                   std::vector<SkillSetup> skills, Then<void> then);
+  void skills(const AgentName& agent, Then<std::vector<api::SkillState>> then);
+
   void console_link(const Then<api::ConsoleLink>& then);
   void set_passphrase(std::string passphrase, Then<void> then);
   void stop(const Then<void>& then);

@@ -29,6 +29,7 @@ class Session {
   void resume(Then<void> then);
 
   void describe(Then<api::SessionState> then);
+  void skills(Then<std::vector<api::SkillState>> then);
   void begin_task(Then<TaskId> then);
   void delegate(Then<OpenedSession> then);
   void launch(api::Launch request, Then<Launched> then);

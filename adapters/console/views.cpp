@@ -10,6 +10,8 @@
 #include "kernel/base/base64.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/net/request.hpp"
+#include "kernel/secret/binding.hpp"
+#include "kernel/skill/terms.hpp"
 #include "kernel/text/explain.hpp"
 #include "kernel/text/printable.hpp"
 
@@ -35,6 +37,10 @@ Heading heading_of(const Connection& connection) {
 
 Heading heading_of(const SecretUse& use) {
   return {"secret", use.host.text};
+}
+
+Heading heading_of(const SkillSetup& /*setup*/) {
+  return {"skill", "skills"};
 }
 
 Heading heading_of(const ToolCall& call) {
@@ -64,7 +70,19 @@ json::object action_view(const Connection& connection) {
 }
 
 json::object action_view(const SecretUse& use) {
-  return {{"name", use.name.text}, {"host", use.host.text}};
+  std::string hosts;
+  for (const BoundHost& bound : secret::binding_for(use).hosts) {
+    hosts += (hosts.empty() ? "" : ", ") + secret::to_string(bound);
+  }
+  return {{"name", use.name.text}, {"host", hosts}};
+}
+
+json::object action_view(const SkillSetup& setup) {
+  json::array terms;
+  for (const auto& [label, value] : skill::terms_of(setup)) {
+    terms.emplace_back(json::object{{"label", label}, {"value", value}});
+  }
+  return {{"name", setup.name}, {"review", setup.review}, {"terms", std::move(terms)}};
 }
 
 json::object action_view(const ToolCall& call) {

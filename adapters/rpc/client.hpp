@@ -46,6 +46,7 @@ class Exec : public Handle {
   Answer<void> start();
   Answer<void> end(const Exit& exit);
   Answer<void> clean();
+  Answer<void> withdraw_skill(const std::string& folder);
 
   /// Waits for news. It returns none as soon as one of `wake_on` is readable or `patience` is over,
   /// and nothing is lost by that.
@@ -83,6 +84,7 @@ class Session : public Handle {
   Answer<api::Screened> screen(const std::string& reply);
 
   Answer<api::SessionState> describe();
+  Answer<std::vector<api::SkillState>> skills();
   Answer<TaskId> begin_task();
   Answer<OpenedSession> delegate();
   Answer<Launched> launch(const api::Launch& launch);
@@ -146,6 +148,10 @@ class Person : public Handle {
   Answer<void> set_secret(const api::SecretSetting& setting, const std::string& value);
   Answer<std::vector<api::SecretInfo>> secrets();
   Answer<void> remove_secret(const std::string& name);
+
+  Answer<void> sync_skills(const AgentName& agent, const std::string& workspace,
+                           const std::vector<SkillSetup>& skills);
+  Answer<std::vector<api::SkillState>> skills(const AgentName& agent);
 
   Answer<api::ConsoleLink> console_link();
   Answer<void> set_passphrase(const std::string& passphrase);

@@ -141,6 +141,13 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
                                          wire::read(context.getParams().getLaunch()));
   }
 
+  kj::Promise<void> skills(SkillsContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initSkills(all.size()), all);
+    };
+    return relay<std::vector<api::SkillState>>(context, put, &capabilities::Session::skills);
+  }
+
   kj::Promise<void> beginTask(BeginTaskContext context) override {
     const auto put = [](auto results, const TaskId& task) { results.setTask(wire::as_text(task)); };
     return relay<TaskId>(context, put, &Session::begin_task);

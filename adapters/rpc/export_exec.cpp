@@ -66,6 +66,11 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
 
   kj::Promise<void> clean(CleanContext context) override { return tell(context, &Exec::clean); }
 
+  kj::Promise<void> withdrawSkill(WithdrawSkillContext context) override {
+    return tell(context, &Exec::withdraw_skill,
+                wire::read_scalar<std::string>(context.getParams().getFolder()));
+  }
+
   kj::Promise<void> hear(HearContext context) override {
     const auto put = [](auto results, const auto& news) {
       write_list(results.initNews(news.size()), news);

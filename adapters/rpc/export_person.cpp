@@ -183,6 +183,24 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
     return tell(context, &Person::remove_secret, read_text(context.getParams().getName()));
   }
 
+  kj::Promise<void> syncSkills(SyncSkillsContext context) override {
+    const auto params = context.getParams();
+    std::vector<SkillSetup> offered;
+    for (const auto skill : params.getSkills()) {
+      offered.push_back(wire::read(skill));
+    }
+    return tell(context, &Person::sync_skills, read_text<AgentName>(params.getAgent()),
+                read_text(params.getWorkspace()), std::move(offered));
+  }
+
+  kj::Promise<void> skills(SkillsContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initSkills(all.size()), all);
+    };
+    return relay<std::vector<api::SkillState>>(
+        context, put, &Person::skills, read_text<AgentName>(context.getParams().getAgent()));
+  }
+
   kj::Promise<void> consoleLink(ConsoleLinkContext context) override {
     const auto put = [](auto results, const auto& link) { wire::write(results.initLink(), link); };
     return relay<api::ConsoleLink>(context, put, &Person::console_link);

@@ -6,6 +6,7 @@ rpc_client_dep = declare_dependency(
     'client_agent.cpp',
     'client_exec.cpp',
     'client_person.cpp',
+    'client_skills.cpp',
     'daemon_process.cpp',
     'login.cpp',
     'remote.cpp',

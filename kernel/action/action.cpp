@@ -11,6 +11,7 @@
 #include "kernel/base/overloaded.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/net/request.hpp"
+#include "kernel/skill/terms.hpp"
 #include "kernel/text/ascii.hpp"
 #include "kernel/text/printable.hpp"
 
@@ -62,6 +63,11 @@ Identity identity_of(const SecretUse& use) {
   return {"secret", use.name.text, fmt::format(R"({{"host":{}}})", json_string(use.host.text))};
 }
 
+// All that it needs is written in its content.
+Identity identity_of(const SkillSetup& setup) {
+  return {"skill", setup.folder, fmt::format(R"({{"content":"{}"}})", hex(setup.content))};
+}
+
 /// As a shell would need it, so that the reader sees where each argument ends.
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](char c) {
@@ -98,6 +104,11 @@ std::string wording_of(const Command& command) {
 
 std::string wording_of(const ToolCall& call) {
   return "call " + call.name;
+}
+
+std::string wording_of(const SkillSetup& setup) {
+  const std::string needs = skill::tally_of(setup.needs);
+  return fmt::format("set up the skill {}{}{}", setup.name, needs.empty() ? "" : ": ", needs);
 }
 
 std::string wording_of(const SecretUse& use) {

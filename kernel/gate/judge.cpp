@@ -22,6 +22,7 @@ Verdict assess_action(const Standing& standing, const Action& action) {
           [](const Malformed& malformed) { return denial(Reason::malformed, malformed.problem); },
           [&](const ToolCall& call) { return assess_tool(standing, call); },
           [&](const Command& command) { return assess_command(standing, command); },
+          [](const SkillSetup&) { return denial(Reason::malformed, "only a sync offers a skill"); },
           [&](const SecretUse& use) { return assess_secret(standing, use); },
           [&](const auto& traffic) {
             return policy::assess(*standing.policy, traffic, standing.taint);

@@ -9,6 +9,7 @@ kernel_sources += files(
   'questions.cpp',
   'secrets.cpp',
   'sessions.cpp',
+  'skills.cpp',
   'taint.cpp',
   'tools.cpp',
   'waiters.cpp',

@@ -27,6 +27,9 @@ void on(const Gate& gate, const RecordPolicy& input, Step& step);
 void on(const Gate& gate, const ApplyPolicy& input, Step& step);
 void apply(Gate& gate, const PolicyEvent& event, Instant now);
 
+/// Derives the policies in force, after a change to the recorded ones or to the active skills.
+void extend_policies(Gate& gate);
+
 // opening.cpp
 void on(const Gate& gate, const OpenSession& input, Step& step);
 void on(const Gate& gate, const Launch& input, Step& step);
@@ -190,6 +193,17 @@ void on(const Gate& gate, const Supplied& input, Step& step);
 void apply(Gate& gate, const SecretUsed& event, Instant now);
 
 Verdict assess_secret(const Standing& standing, const SecretUse& use);
+
+// skills.cpp
+void on(const Gate& gate, const SyncSkills& input, Step& step);
+void on(const Gate& gate, const WithdrawSkill& input, Step& step);
+void on(const Gate& gate, const NoteInstall& input, Step& step);
+void apply(Gate& gate, const SkillEvent& event, Instant now);
+
+/// For a setup request whose approval has just been spent.
+void activate_skill(const Gate& gate, const SkillSetup& setup, Step& step);
+
+void note_supplied(const Gate& gate, const SecretName& secret, Step& step);
 
 // work.cpp
 

@@ -3,6 +3,7 @@
 
 #include "kernel/base/overloaded.hpp"
 #include "kernel/gate/parts.hpp"
+#include "kernel/policy/extension.hpp"
 
 namespace tipstaff::gate {
 namespace {
@@ -17,6 +18,9 @@ Result<std::shared_ptr<const policy::Policy>> compile_unbounded(const PolicySour
 std::shared_ptr<const policy::Policy> find_policy(const Gate& gate,
                                                   const std::optional<Digest>& digest) {
   static const auto built_in = policy::compile({}).value();
+  if (const auto wider = gate.extended.find(digest); wider != gate.extended.end()) {
+    return wider->second;
+  }
   if (!digest) return built_in;
 
   const auto found = gate.compiled.find(*digest);
@@ -32,7 +36,22 @@ Gate restore(State state) {
   }
   for (const auto& [id, open] : gate.questions)
     gate.by_digest.emplace(open.question.digest, id);
+  extend_policies(gate);
   return gate;
+}
+
+void extend_policies(Gate& gate) {
+  std::vector<const SkillSetup*> skills;
+  for (const Skill* skill : active_skills(gate)) {
+    if (skill->setup.needs != SkillNeeds{}) skills.push_back(&skill->setup);
+  }
+  gate.extended.clear();
+  if (skills.empty()) return;
+
+  gate.extended.emplace(std::nullopt, policy::extended(*find_policy(gate, std::nullopt), skills));
+  for (const auto& [digest, compiled] : gate.compiled) {
+    if (compiled) gate.extended.emplace(digest, policy::extended(*compiled, skills));
+  }
 }
 
 std::shared_ptr<const policy::Policy> default_policy(const Gate& gate) {
@@ -71,6 +90,7 @@ void apply(Gate& gate, const PolicyEvent& event, Instant /*now*/) {
                    const auto& [digest, source] = recorded.policy;
                    gate.policies[digest] = recorded.policy;
                    gate.compiled[digest] = compile_unbounded(source).value_or(nullptr);
+                   extend_policies(gate);
                  },
                  [&](const PolicyApplied& applied) { gate.default_policy = applied.digest; },
                  [&](const Retired&) {

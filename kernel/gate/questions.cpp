@@ -27,8 +27,10 @@ void for_each_waiter(const Gate& gate, const ApprovalId& id, const Use& use) {
 }
 
 void on_approved(const Gate& gate, const OpenQuestion& open, const Answered& input, Step& step) {
-  // A grant is what the approval is spent on, so that revoking it leaves nothing behind.
-  if (can_grant(gate, open.question, input.scope)) {
+  // A grant is what the approval is spent on, so that revoking it leaves nothing behind. So is
+  // a skill.
+  if (can_grant(gate, open.question, input.scope) ||
+      std::holds_alternative<SkillSetup>(open.question.action)) {
     step.record(QuestionApproved{open.id, input.deadline, input.scope});
     return claim(open, {}, step);
   }
@@ -40,6 +42,10 @@ void on_approved(const Gate& gate, const OpenQuestion& open, const Answered& inp
 }
 
 void on_spent(const Gate& gate, const OpenQuestion& open, Step& step) {
+  if (const auto* setup = std::get_if<SkillSetup>(&open.question.action)) {
+    close_question(gate, open, ApprovalStatus::spent, step);
+    return activate_skill(gate, *setup, step);
+  }
   if (open.scope != Scope::once) {
     close_question(gate, open, ApprovalStatus::granted, step);
     return give_grant(gate, open, step);

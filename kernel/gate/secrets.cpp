@@ -39,6 +39,7 @@ Verdict assess_secret(const Standing& standing, const SecretUse& use) {
 
 // The person may have bound it elsewhere, so each waiter comes back with the binding to be judged.
 void on(const Gate& gate, const Supplied& input, Step& step) {
+  note_supplied(gate, input.secret, step);
   for (const auto& [attempt, waiter] : gate.waiters) {
     if (!is_about(waiter.action, input.secret)) continue;
     settle(waiter,

@@ -17,6 +17,9 @@ namespace tipstaff::gate {
 struct Gate : State {
   /// Null for a text that today's rules cannot compile. Its sessions are refused everything.
   std::map<Digest, std::shared_ptr<const policy::Policy>> compiled;
+  /// Each with what the active skills add, and the built-in one under no digest. Empty while they
+  /// add nothing.
+  std::map<std::optional<Digest>, std::shared_ptr<const policy::Policy>> extended;
   std::set<std::pair<Digest, ApprovalId>> by_digest;
 };
 
@@ -42,6 +45,8 @@ std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session&
 
 /// Whether a use is sure to be denied, so that its placeholder is only text and needs no verdict.
 bool would_withhold(const policy::Policy& policy, const SecretUse& use);
+
+std::vector<const Skill*> active_skills(const Gate& gate);
 
 /// The oldest taint that any live lease puts on the agent.
 std::optional<Taint> agent_taint(const Gate& gate);

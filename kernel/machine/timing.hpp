@@ -27,6 +27,9 @@ constexpr Duration parked_spend_window = std::chrono::hours{1};
 /// No grant lasts longer, whatever its scope.
 constexpr Duration longest_grant = std::chrono::hours{24};
 
+/// How long a skill's setup request, and each request for its credentials, stays open.
+constexpr Duration skill_question = std::chrono::days{7};
+
 /// How long a user's message can pass the floor that it names.
 constexpr Duration consent = std::chrono::minutes{10};
 

@@ -24,6 +24,16 @@ Verdict by_default(const Policy& policy) {
   return verdict;
 }
 
+template <class Traffic>
+Verdict without_rule(const Policy& policy, const Traffic& traffic) {
+  const SkillDomains* domains = policy.skill_domains.get();
+  const NetworkRule* rule = domains == nullptr ? nullptr : domains->rules.match(traffic).sure;
+  if (rule == nullptr) return by_default(policy);
+  return {.outcome = Outcome::allow,
+          .reason = Reason::allow_rule,
+          .rule = RuleRef{domains->files.at(rule->line)}};
+}
+
 Verdict by_rule(const Policy& policy, const NetworkRule& rule, const std::optional<Taint>& taint) {
   Verdict verdict{.outcome = Outcome::deny,
                   .reason = Reason::deny_rule,
@@ -63,8 +73,8 @@ Verdict assess_traffic(const Policy& policy, const Traffic& traffic,
   }
 
   const Matches matches = policy.network->rules.match(traffic);
-  Verdict verdict =
-      matches.sure == nullptr ? by_default(policy) : by_rule(policy, *matches.sure, taint);
+  Verdict verdict = matches.sure == nullptr ? without_rule(policy, traffic)
+                                            : by_rule(policy, *matches.sure, taint);
 
   for (const NetworkRule* rule : matches.possible) {
     verdict = stricter(std::move(verdict), by_rule(policy, *rule, taint));

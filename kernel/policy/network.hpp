@@ -21,6 +21,13 @@ struct NetworkRules {
   RuleIndex rules;
 };
 
+/// Allowed where no rule of the policy matches.
+struct SkillDomains {
+  /// A rule's `line` is the position of its skill in `files`.
+  RuleIndex rules;
+  std::vector<std::string> files;
+};
+
 void read_network(text::Table& table, const Limits& limits, Policy& policy);
 
 }  // namespace tipstaff::policy

@@ -71,6 +71,7 @@ struct DelegationRules {
 };
 
 struct NetworkRules;
+struct SkillDomains;
 struct ToolRules;
 
 /// Immutable, so it is shared freely between sessions and threads.
@@ -85,6 +86,8 @@ struct Policy {
   ApprovalRules approvals;
   DelegationRules delegation;
   std::shared_ptr<const NetworkRules> network;
+  /// Null unless it has been extended.
+  std::shared_ptr<const SkillDomains> skill_domains;
   std::shared_ptr<const ToolRules> tools;
 };
 

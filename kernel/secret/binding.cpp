@@ -159,13 +159,17 @@ std::optional<std::string_view> reason_to_withhold(const SecretUse& use) {
 
 SecretBinding binding_for(const SecretUse& use) {
   SecretBinding binding{.hosts = {{.host = use.host}}};
+  if (!use.wanted.empty()) binding.hosts = use.wanted;
   if (!is_usual(use.place)) binding.places.push_back(use.place);
   return binding;
 }
 
 std::string command_to_set(const SecretUse& use) {
-  return fmt::format("tipstaff secret set {} --host {}{}", use.name.text, use.host.text,
-                     is_usual(use.place) ? "" : " --in " + to_string(use.place));
+  std::string command = "tipstaff secret set " + use.name.text;
+  for (const BoundHost& bound : binding_for(use).hosts) {
+    command += fmt::format(" --host {1}{0}{1}", to_string(bound), bound.below ? "'" : "");
+  }
+  return command + (is_usual(use.place) ? "" : " --in " + to_string(use.place));
 }
 
 }  // namespace tipstaff::secret

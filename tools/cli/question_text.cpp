@@ -11,6 +11,7 @@
 #include "kernel/net/request.hpp"
 #include "kernel/render/json.hpp"
 #include "kernel/secret/binding.hpp"
+#include "kernel/skill/terms.hpp"
 #include "kernel/text/printable.hpp"
 #include "schemas/terms.codec.hpp"
 #include "tools/cli/output.hpp"
@@ -32,7 +33,17 @@ std::string body_note(const Action& action) {
                      size);
 }
 
+std::string whole_action(const SkillSetup& setup) {
+  std::string lines;
+  for (const auto& [label, value] : skill::terms_of(setup)) {
+    lines += labelled(label, value);
+  }
+  return lines;
+}
+
 std::string agents_note(const Action& action) {
+  // Nobody should approve a skill without having seen all that it asks for.
+  if (const auto* setup = std::get_if<SkillSetup>(&action)) return whole_action(*setup);
   if (const auto* command = std::get_if<Command>(&action)) {
     return "in the workspace " + text::printable(command->workspace) + "\n";
   }

@@ -39,6 +39,26 @@ function toolCall({ action, content }) {
   ];
 }
 
+const SKILL_CAPTIONS = {
+  finding: "What screening found",
+  domain: "Hosts that the agent may reach, even with private data",
+  server: "MCP servers that are registered",
+  credential: "Secrets that the agent may use",
+  install: "Commands that run in the agent’s sandbox",
+  accepted: "Findings that a person has accepted",
+  about: "The skill’s own account, which nothing has checked",
+  folder: "Folder",
+  content: "Hash of its files. An edit withdraws the approval",
+};
+
+/** @param {Detail["action"]["terms"]} terms */
+function skillTerms(terms) {
+  return Object.entries(SKILL_CAPTIONS).map(([label, caption]) => {
+    const values = terms.filter((term) => term.label === label).map((term) => term.value);
+    return values.length > 0 && agentBlock(caption, values.join("\n"));
+  });
+}
+
 /** @param {string} name */
 function subject(name) {
   return make("strong", {}, name);
@@ -70,6 +90,13 @@ const KINDS = {
         subject(action.host),
         ". The agent chose that host, so check that the secret belongs to it.",
       ),
+    ],
+  }),
+  skill: ({ action }) => ({
+    heading: ["Set up the skill ", agentWords(action.name)],
+    whole: [
+      action.review && caution("Screening flagged this skill. Read its files before you approve."),
+      ...skillTerms(action.terms),
     ],
   }),
   tool: (detail) => ({

@@ -7,7 +7,7 @@
  * @typedef {object} Question
  * @property {string} id
  * @property {string} agent
- * @property {"request" | "connection" | "secret" | "tool" | "command" | "malformed"} kind
+ * @property {"request" | "connection" | "secret" | "skill" | "tool" | "command" | "malformed"} kind
  * @property {string} group The host, or what stands in for one.
  * @property {string} summary
  * @property {number} asked
@@ -31,6 +31,8 @@
  * @property {string} note
  * @property {string} workspace
  * @property {string[]} arguments
+ * @property {boolean} review Screening wants a person to look at the skill.
+ * @property {{label: string, value: string}[]} terms All that a skill's setup request says.
  */
 
 /**
