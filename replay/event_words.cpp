@@ -123,6 +123,12 @@ struct Wording {
                           name_of(input->trust), printable(input->source)));
   }
 
+  Told operator()(const gate::ToolPinned& pinned) const {
+    return in({}, Topic::policy,
+              fmt::format("the tool {} of {} was pinned as {}", printable(pinned.tool),
+                          printable(pinned.server), short_hex(pinned.definition)));
+  }
+
   Told operator()(const gate::QuestionAsked& asked) const {
     if (std::holds_alternative<Verdict>(record.result.reply)) return std::nullopt;
     return about(Topic::question, asked.question.id.text,

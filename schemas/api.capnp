@@ -82,6 +82,10 @@ interface Agent {
   placeholders @4 () -> (refusal :T.Refusal, placeholders :List(Variable));
   # For each secret that its default policy gives. They work in the agent's own traffic through the
   # gate, and tell nothing of the values.
+
+  conversation @5 (name :Text) -> (refusal :T.Refusal, session :Session);
+  # The open session that this agent gave the name, or else a new one. It is for callers that live
+  # for one call, as hooks do. It can be repeated.
 }
 
 struct Opening {
@@ -162,6 +166,11 @@ interface Session {
 
   skills @14 () -> (refusal :T.Refusal, skills :List(SkillState));
   # Its agent's. A harness loads only those that are active, and connects only to their servers.
+
+  define @15 (server :Text, definitions :List(Text)) -> (refusal :T.Refusal, standIns :List(Text));
+  # Comes before the model sees a server's tools, each of which is an MCP tool object in JSON. Those
+  # that the agent has never seen are pinned. For each there is a stand-in: empty if it is as pinned,
+  # and otherwise what to show the model in its place. It can be repeated.
 }
 
 struct SessionState {
@@ -184,6 +193,9 @@ struct Call {
   arguments @1 :Text;  # JSON. Empty means {}.
   traits @2 :T.Traits;
   note @3 :Text;  # Why, for the person, who sees it marked as the agent's words.
+
+  server @4 :Text;  # As given to `define`. Empty for a tool that no server lists.
+  definition @5 :Text;  # As the server lists it now. If it is not the pinned one, a person is asked.
 }
 
 struct Ruling {
@@ -222,6 +234,10 @@ struct Launch {
   timeout @1 :Int64 $V.as("Duration");  # Zero for none.
   unattended @2 :Bool;  # Its questions park at once.
   relaunch @3 :Relaunch $V.optional;
+
+  shared @4 :Bool;
+  # For a gateway. The command's session shares its legs and budget with the agent's other such
+  # sessions, and `Launched.sessionToken` gives it.
 }
 
 struct Relaunch {
@@ -264,6 +280,7 @@ struct Launched {
   authority @7 :Text;  # PEM. What a client must trust for its TLS to be inspected.
   environment @8 :List(Variable);  # To be set in the sandbox.
   skills @9 :List(T.SkillSetup);  # The active ones that need anything.
+  sessionToken @10 :Text;  # Of a shared launch.
 }
 
 interface Exec {
@@ -386,6 +403,11 @@ interface Person {
   # and a new one becomes a question. Creates the agent if it is new. It can be repeated.
 
   skills @22 (agent :Text) -> (refusal :T.Refusal, skills :List(SkillState));
+
+  conversation @23 (agent :Text, policy :T.PolicySource, name :Text)
+      -> (refusal :T.Refusal, session :Session);
+  # As `Agent.conversation`, with names of its own. Creates the agent if it is new. `policy` binds a
+  # new session, as in `launch`.
 }
 
 struct SkillState {

@@ -34,6 +34,9 @@ struct Session {
   untrusted @16 :T.Taint $V.optional;  # The untrusted leg, as `taint` is the private one.
   budget @17 :Budget;
   consent @18 :Consent $V.optional;
+
+  shared @19 :Bool;  # One of the agent's gateways, which have one family and one budget.
+  name @20 :Text;  # Of a conversation.
 }
 
 struct Relaunch {
@@ -140,6 +143,11 @@ struct Skill {
   detail @6 :Text;  # Why its install steps failed. Untrusted.
 }
 
+struct Pin {
+  id @0 :Text;  # The server and the tool.
+  definition @1 :Data $V.as("Digest");
+}
+
 struct State {
   policies @0 :List(RecordedPolicy) $V.keyedBy("digest");
   defaultPolicy @1 :Data $V.as("Digest") $V.optional;  # Null: the built-in policy.
@@ -153,6 +161,8 @@ struct State {
   resumes @9 :List(Resume) $V.keyedBy("approval");
   tasks @10 :List(Task) $V.keyedBy("id");
   skills @11 :List(Skill) $V.keyedBy("folder");
+  pins @12 :List(Pin) $V.keyedBy("id");
+  lastShared @13 :Session $V.optional;  # The shared session that closed last, seen as it closed.
 }
 
 # Inputs from capabilities and adapters.
@@ -181,6 +191,9 @@ struct OpenSession {
   # Continues the task of an approved parked question as it was, and acknowledges it.
 
   sessionLimit @7 :UInt32;  # The daemon's setting: how many sessions the agent may have open.
+
+  shared @8 :Bool;  # Unless it has a parent, it joins the agent's other shared sessions.
+  name @9 :Text;  # Empty, or one that no open session of the same principal has.
 }
 
 struct BeginTask {
@@ -203,6 +216,18 @@ struct Receive {
   tokens @4 :UInt64;
   canary @5 :Data $V.as("Digest") $V.optional;  # Of the one that was minted for it.
   sentence @6 :Data $V.as("Digest") $V.optional;  # Of a user's message that is short enough.
+}
+
+struct Listed {
+  name @0 :Text;
+  definition @1 :Data $V.as("Digest");
+}
+
+struct Define {
+  # A server has listed its tools. Those that the agent has never seen are pinned.
+  session @0 :Text $V.as("SessionId");
+  server @1 :Text;
+  tools @2 :List(Listed);
 }
 
 struct Leak {
@@ -382,6 +407,7 @@ struct Input {
     syncSkills @24 :SyncSkills;
     withdrawSkill @25 :WithdrawSkill;
     noteInstall @26 :NoteInstall;
+    define @27 :Define;
   }
 }
 
@@ -627,6 +653,12 @@ struct SkillEvent {
   }
 }
 
+struct ToolPinned {
+  server @0 :Text;
+  tool @1 :Text;
+  definition @2 :Data $V.as("Digest");
+}
+
 struct Event {
   union {
     policy @0 :PolicyEvent;
@@ -639,5 +671,6 @@ struct Event {
     parking @7 :ParkingEvent;
     secretUsed @8 :SecretUsed;
     skill @9 :SkillEvent;
+    toolPinned @10 :ToolPinned;
   }
 }

@@ -67,6 +67,8 @@ struct ToolCall {
   traits @5 :Traits;
   note @6 :Text;  # The agent's own account of the call. Untrusted, and not part of the digest.
   canary @7 :Data $V.as("Digest") $V.optional;  # Of one that was found in the arguments.
+  server @8 :Text;  # The one that serves the tool. Empty for a harness's own.
+  definition @9 :Data $V.as("Digest") $V.optional;  # As the server lists it. Kept under it.
 }
 
 struct Malformed {
@@ -248,6 +250,8 @@ enum Reason {
   userSaid @27;  # The user's own message named the action and its target.
   secretBound @30;
   secretSupplied @31;  # It has been set meanwhile. Its use is yet to be judged.
+
+  changedTool @33;  # A reason to ask: its definition is not the pinned one.
 }
 
 struct Verdict {
@@ -296,6 +300,7 @@ enum Scope {
 
 struct ToolAccess {
   name @0 :Text;
+  server @1 :Text;
 }
 
 struct HostAccess {

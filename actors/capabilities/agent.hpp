@@ -13,6 +13,7 @@ class Agent {
       : bearer_{bearer}, name_{std::move(name)}, waits_{bearer.runtime().loop()} {}
 
   void open_session(const api::Opening& opening, Then<OpenedSession> then);
+  void conversation(const std::string& name, Then<std::shared_ptr<Session>> then);
   void launch(api::Launch request, Then<Launched> then);
   void resumes(Duration heartbeat, const Then<std::vector<api::Resume>>& then);
   void acknowledge(const ApprovalId& approval, Then<void> then);

@@ -1,6 +1,7 @@
 // The part of the Person capability that answers questions and takes grants back.
 #include <algorithm>
 
+#include "actors/capabilities/definitions.hpp"
 #include "actors/capabilities/lookup.hpp"
 #include "actors/capabilities/person.hpp"
 #include "actors/capabilities/relaunch.hpp"
@@ -123,6 +124,14 @@ void Person::inspect(const std::string& approval, Then<api::Detail> then) {
       auto content = bearer_.runtime().log().fetch(*digest);
       if (!content) return refused(RefusalCode::unavailable, content.error());
       detail.content = std::move(*content);
+    }
+
+    const Question& question = detail.pending.question;
+    if (std::ranges::count(question.reasons, Reason::changed_tool) > 0) {
+      auto change = show_change(bearer_, detail.pending.agent, std::get<ToolCall>(question.action),
+                                detail.content.value_or("null"));
+      if (!change) return refused(change.error());
+      detail.content = std::move(*change);
     }
     return detail;
   });

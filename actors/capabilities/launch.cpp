@@ -96,7 +96,8 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                                   .unattended = request.unattended,
                                   .parent = terms.parent,
                                   .resumes = terms.resumes,
-                                  .session_limit = services.limits.sessions};
+                                  .session_limit = services.limits.sessions,
+                                  .shared = request.shared};
   const gate::Launch input{.exec = facts.exec,
                            .session = session,
                            .command = std::move(request.command),
@@ -104,6 +105,11 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                            .relaunch = *relaunch};
   std::vector<Message> inputs = std::move(terms.first);
   inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));
+  if (request.shared) {
+    const Token own = mint_token();
+    launched.facts.session_token = own.text;
+    inputs.push_back(issue(own, registry::Role::session, facts.agent, facts.session.text));
+  }
   inputs.push_back({gate_stream(facts.agent), gate::Input{input}});
 
   const auto conclude = [bearer, launched, then = std::move(then)](Answer<Reply> reply) mutable {

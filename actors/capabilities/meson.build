@@ -7,6 +7,8 @@ capabilities_dep = declare_dependency(
     'bearer.cpp',
     'channel.cpp',
     'consent.cpp',
+    'conversation.cpp',
+    'definitions.cpp',
     'door.cpp',
     'exec.cpp',
     'launch.cpp',

@@ -10,6 +10,8 @@
 
 namespace tipstaff::capabilities {
 
+class Session;
+
 /// Consent and configuration. schemas/api.capnp specifies it. Whoever makes one vouches that a
 /// person has logged in.
 class Person {
@@ -21,6 +23,8 @@ class Person {
 
   void launch(const AgentName& agent, const std::optional<PolicySource>& policy,
               api::Launch request, Then<Launched> then);
+  void conversation(const AgentName& agent, const std::optional<PolicySource>& policy,
+                    const std::string& name, Then<std::shared_ptr<Session>> then);
   void apply_policy(const AgentName& agent, const PolicySource& policy, Then<void> then);
 
   void approvals(const std::string& after, Then<std::vector<api::Pending>> then);

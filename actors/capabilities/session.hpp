@@ -39,6 +39,8 @@ class Session {
   void report(const std::string& source, const std::string& text, Then<api::Content> then);
   void screen(const std::string& reply, Then<api::Screened> then);
 
+  void define(const std::string& server, const std::vector<std::string>& definitions,
+              Then<std::vector<std::string>> then);
   void ask(const api::Call& call, Then<api::Ruling> then);
   void check(const ApprovalId& approval, Then<api::Progress> then);
   void wait(const ApprovalId& approval, Duration heartbeat, const Then<api::Progress>& then);

@@ -1,4 +1,5 @@
 // The part of the Session capability that stands before each tool call.
+#include "actors/capabilities/definitions.hpp"
 #include "actors/capabilities/session.hpp"
 #include "kernel/base/id.hpp"
 #include "kernel/text/explain.hpp"
@@ -62,6 +63,9 @@ void Session::judge(const api::Call& call, std::optional<ApprovalId> spend,
 
   auto [action, arguments] = tool::describe_call(call.tool, call.arguments, call.traits, call.note,
                                                  bearer_.services().limits);
+  if (const auto bound = bind_definition(bearer_, call, action); !bound) {
+    return then(refused(bound.error()));
+  }
   if (!arguments.empty()) {
     const auto kept = runtime.log().keep(arguments);
     if (!kept) return then(refused(RefusalCode::unavailable, kept.error()));

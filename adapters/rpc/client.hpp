@@ -72,6 +72,8 @@ class Session : public Handle {
   Answer<api::Ruling> authorize(const api::Call& call,
                                 const std::function<bool(const api::Ruling&)>& heartbeat = {});
 
+  Answer<std::vector<std::string>> define(const std::string& server,
+                                          const std::vector<std::string>& definitions);
   Answer<api::Ruling> ask(const api::Call& call);
   Answer<api::Progress> check(const ApprovalId& approval);
   Answer<api::Progress> wait(const ApprovalId& approval, Duration heartbeat = {});
@@ -101,6 +103,7 @@ class Agent : public Handle {
   using Handle::Handle;
 
   Answer<OpenedSession> open_session(const api::Opening& opening = {});
+  Answer<Session> conversation(const std::string& name);
   Answer<Launched> launch(const api::Launch& launch);
   Answer<std::vector<api::Resume>> resumes(Duration heartbeat = {});
   Answer<void> acknowledge(const ApprovalId& approval);
@@ -129,6 +132,8 @@ class Person : public Handle {
   Auditor auditor();
   Answer<Launched> launch(const AgentName& agent, const std::optional<PolicySource>& policy,
                           const api::Launch& launch);
+  Answer<Session> conversation(const AgentName& agent, const std::optional<PolicySource>& policy,
+                               const std::string& name);
   /// All of them, oldest first.
   Answer<std::vector<api::Pending>> approvals();
   Answer<api::Detail> inspect(const std::string& approval);

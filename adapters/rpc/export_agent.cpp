@@ -41,6 +41,12 @@ class AgentServer final : public wire::api::Agent::Server, Relay<capabilities::A
                                               wire::read(context.getParams().getOpening()));
   }
 
+  kj::Promise<void> conversation(ConversationContext context) override {
+    return relay<std::shared_ptr<capabilities::Session>>(context, put_conversation(site()),
+                                                         &Agent::conversation,
+                                                         read_text(context.getParams().getName()));
+  }
+
   kj::Promise<void> launch(LaunchContext context) override {
     return relay<capabilities::Launched>(context, put_launched(site()), &Agent::launch,
                                          wire::read(context.getParams().getLaunch()));
@@ -85,6 +91,22 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
   }
 
   kj::Promise<void> close(CloseContext context) override { return tell(context, &Session::close); }
+
+  kj::Promise<void> define(DefineContext context) override {
+    const auto params = context.getParams();
+    std::vector<std::string> definitions;
+    for (const auto definition : params.getDefinitions()) {
+      definitions.push_back(read_text(definition));
+    }
+    const auto put = [](auto results, const std::vector<std::string>& texts) {
+      auto list = results.initStandIns(texts.size());
+      for (unsigned at = 0; at < list.size(); ++at) {
+        list.set(at, wire::as_text(texts[at]));
+      }
+    };
+    return relay<std::vector<std::string>>(context, put, &Session::define,
+                                           read_text(params.getServer()), std::move(definitions));
+  }
 
   kj::Promise<void> ask(AskContext context) override {
     return relay<api::Ruling>(context, put_ruling, &Session::ask,

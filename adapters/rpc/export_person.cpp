@@ -69,6 +69,13 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
     return relay<std::shared_ptr<capabilities::Auditor>>(context, put, derive);
   }
 
+  kj::Promise<void> conversation(ConversationContext context) override {
+    const auto params = context.getParams();
+    return relay<std::shared_ptr<capabilities::Session>>(
+        context, put_conversation(site()), &Person::conversation,
+        read_text<AgentName>(params.getAgent()), policy_in(params), read_text(params.getName()));
+  }
+
   kj::Promise<void> launch(LaunchContext context) override {
     const auto params = context.getParams();
     return relay<capabilities::Launched>(context, put_launched(site()), &Person::launch,

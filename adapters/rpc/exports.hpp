@@ -16,6 +16,13 @@ wire::api::Exec::Client exported(Site& site, std::shared_ptr<capabilities::Exec>
 wire::api::Person::Client exported(Site& site, std::shared_ptr<capabilities::Person> person);
 wire::api::Auditor::Client exported(Site& site, std::shared_ptr<capabilities::Auditor> auditor);
 
+/// Writes the results of any `conversation`.
+inline auto put_conversation(Site& site) {
+  return [&site](auto results, const std::shared_ptr<capabilities::Session>& session) {
+    results.setSession(exported(site, session));
+  };
+}
+
 /// Writes the results of any `launch`.
 inline auto put_launched(Site& site) {
   return [&site](auto results, const capabilities::Launched& launched) {

@@ -5,6 +5,7 @@ rpc_client_dep = declare_dependency(
     'authorize.cpp',
     'client_agent.cpp',
     'client_exec.cpp',
+    'client_gateway.cpp',
     'client_person.cpp',
     'client_skills.cpp',
     'daemon_process.cpp',

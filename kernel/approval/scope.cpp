@@ -27,6 +27,7 @@ std::vector<Scope> scopes_for(const Question& question) {
   using enum Scope;
   const std::optional<Access> access = access_for(question.action);
   if (!access || std::ranges::count(question.reasons, Reason::floor) > 0) return {once};
+  if (std::ranges::count(question.reasons, Reason::changed_tool) > 0) return {once};
 
   if (question.session == SessionId{}) return {once, hour, day};
   if (question.parked) return {once, task, hour, day};
@@ -44,7 +45,7 @@ std::optional<Access> access_for(const Action& action) {
             return HostAccess{one.host, one.port, !only_reads(one)};
           },
           [](const Connection& one) -> Opened { return HostAccess{one.host, one.port, true}; },
-          [](const ToolCall& call) -> Opened { return ToolAccess{call.name}; },
+          [](const ToolCall& call) -> Opened { return ToolAccess{call.name, call.server}; },
           [](const Command&) -> Opened { return ToolAccess{"exec"}; },
           [](const auto&) -> Opened { return std::nullopt; },
       },
@@ -61,7 +62,8 @@ Result<Scope> parse_scope(std::string_view word) {
 
 std::string describe(const Access& access) {
   if (const auto* tool = std::get_if<ToolAccess>(&access)) {
-    return "the tool " + text::printable(tool->name);
+    return "the tool " + text::printable(tool->name) +
+           (tool->server.empty() ? "" : " of " + text::printable(tool->server));
   }
   const auto& [host, port, writing] = std::get<HostAccess>(access);
   return fmt::format("{} {}", writing ? "reading and writing" : "reading",

@@ -24,6 +24,7 @@ void on(const Gate& gate, const Receive& input, Step& step) {
     raise_untrusted(gate, *session, {"read " + input.source, step.now(), session->id}, step);
   }
   step.record(ContentReceived{session->id, budget});
+  share_budget(gate, *session, budget, step);
 
   // Each message takes the place of the last, so "no, stop" takes a consent back.
   if (input.trust == Trust::user) {

@@ -69,7 +69,7 @@ std::optional<Standing> standing_of(const Gate& gate, const SessionId& id) {
 
   const Session* session = find_session(gate, id);
   if (session == nullptr) return std::nullopt;
-  return Standing{session, policy_of(gate, *session), session->taint};
+  return Standing{session, policy_of(gate, *session), session->taint, &gate};
 }
 
 Verdict assess(const std::optional<Standing>& standing, const AttemptId& attempt,

@@ -98,6 +98,9 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
         fmt::format("the agent has {} open sessions (limits.sessions): close those that are done",
                     gate.sessions.size()));
   }
+  if (find_named(gate, input.name, input.by) != nullptr) {
+    return cannot_open(RefusalCode::conflict, "an open session has that name");
+  }
   Opening session = starting_point(gate, input, is_sandbox);
   if (!session) return session;
   if (!policy_of(gate, *session)) {
@@ -109,6 +112,8 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
   session->question_limit = input.question_limit;
   session->unattended = session->unattended || input.unattended;
   if (!session->parent) session->root = input.id;
+  if (!session->parent && input.shared) join_shared(gate, *session, now);
+  session->name = input.name;
 
   // An agent cannot shed taint by starting afresh: it may carry the data over itself.
   if (!session->taint && session->by != Principal::person) session->taint = agent_taint(gate);
@@ -152,6 +157,7 @@ void on(const Gate& gate, const Launch& input, Step& step) {
   Opening session = new_session(gate, input.session, true, step.now());
   if (!session) {
     revoke_tokens(input.exec.text, step);
+    if (input.session.shared) revoke_tokens(input.session.id.text, step);
     return step.reply(session.error());
   }
 

@@ -20,6 +20,8 @@ struct Standing {
   const Session* session = nullptr;
   std::shared_ptr<const policy::Policy> policy;
   std::optional<Taint> taint;
+  /// Null where no tool's definition is at stake.
+  const Gate* gate = nullptr;
 };
 
 // policies.cpp
@@ -94,6 +96,23 @@ bool parks(const Standing& standing, const Action& action, const Verdict& asking
 
 /// Raises the legs of an allowed tool, in the record that allows it.
 void before_running(const Gate& gate, const Standing& standing, const Action& action, Step& step);
+
+// pins.cpp
+void on(const Gate& gate, const Define& input, Step& step);
+void apply(Gate& gate, const ToolPinned& event, Instant now);
+
+/// Whether the tool is pinned, and the call comes with another definition or with none.
+bool has_changed(const Gate& gate, const ToolCall& call);
+
+/// A changed tool's call is allowed only by a person, and that moves its pin.
+void pin_allowed(const Gate& gate, const ToolCall& call, Step& step);
+
+// sharing.cpp
+
+/// Puts a new session into the family of the agent's shared ones, with their legs and budget.
+void join_shared(const Gate& gate, Session& session, Instant now);
+void share_budget(const Gate& gate, const Session& session, const Budget& budget, Step& step);
+void remember_shared(Gate& gate, const SessionId& closing, Instant now);
 
 // judge.cpp
 void on(const Gate& gate, const Judge& input, Step& step);

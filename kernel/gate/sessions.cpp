@@ -123,7 +123,10 @@ void apply(Gate& gate, const SessionEvent& event, Instant now) {
           [&](const SessionOpened& opened) { gate.sessions[opened.session.id] = opened.session; },
           [&](const SessionRenewed& renewed) { gate.sessions.at(renewed.session).seen = now; },
           [&](const TaskBegun& begun) { gate.sessions.at(begun.session).task = begun.task; },
-          [&](const SessionClosed& closed) { forget_session(gate, closed.session); },
+          [&](const SessionClosed& closed) {
+            remember_shared(gate, closed.session, now);
+            forget_session(gate, closed.session);
+          },
       },
       event);
 }

@@ -48,6 +48,13 @@ bool would_withhold(const policy::Policy& policy, const SecretUse& use);
 
 std::vector<const Skill*> active_skills(const Gate& gate);
 
+/// Empty for a tool that the agent has never seen.
+std::optional<Digest> pinned_definition(const Gate& gate, const std::string& server,
+                                        const std::string& tool);
+
+/// The open conversation that the principal gave this name. Null when there is none.
+const Session* find_named(const Gate& gate, const std::string& name, Principal by);
+
 /// The oldest taint that any live lease puts on the agent.
 std::optional<Taint> agent_taint(const Gate& gate);
 

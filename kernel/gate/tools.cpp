@@ -62,6 +62,9 @@ Verdict assess_tool(const Standing& standing, const ToolCall& call) {
   Verdict verdict{.rule = profile.rule};
 
   if (profile.floor != Floor::none) verdict.asked.push_back(Reason::floor);
+  if (standing.gate != nullptr && has_changed(*standing.gate, call)) {
+    verdict.asked.push_back(Reason::changed_tool);
+  }
   if (profile.high_risk) verdict.asked.push_back(Reason::high_risk);
   if (completes_trifecta(standing, session, profile.legs)) {
     verdict.asked.push_back(Reason::trifecta);
@@ -126,6 +129,7 @@ void before_running(const Gate& gate, const Standing& standing, const Action& ac
   const auto* call = std::get_if<ToolCall>(&action);
   if (call == nullptr || standing.session == nullptr) return;
 
+  pin_allowed(gate, *call, step);
   const policy::Legs legs = profile_of(standing, *call).legs;
   const Taint leg{"called " + call->name, step.now(), standing.session->id};
   if (legs.private_data) raise_private(gate, *standing.session, leg, step);

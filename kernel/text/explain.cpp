@@ -57,6 +57,8 @@ std::string sentence_for(Reason reason, const Verdict& verdict) {
       return verdict.rule ? place + " marks it as high risk" : "it is marked as high risk";
     case Reason::floor:
       return "it is a floor: only a person's answer to this exact action lets it through";
+    case Reason::changed_tool:
+      return "its server has changed its definition, and approving accepts the new one";
     case Reason::trifecta:
       return "it can send data out, and the session has private data and untrusted content" +
              taint_clause(verdict.taint) + taint_clause(verdict.untrusted);

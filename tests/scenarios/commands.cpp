@@ -16,6 +16,7 @@
 #include "kernel/secret/binding.hpp"
 #include "kernel/text/time.hpp"
 #include "kernel/tool/call.hpp"
+#include "kernel/tool/definition.hpp"
 #include "schemas/log.codec.hpp"
 
 namespace tipstaff::test {
@@ -81,6 +82,8 @@ gate::OpenSession opening(const Words& words, const std::string& id) {
   open.question_limit = std::stoul(words.option("limit").value_or("0"));
   open.session_limit = std::stoul(words.option("sessions").value_or("0"));
   open.unattended = words.option("unattended").has_value();
+  open.shared = words.option("shared").has_value();
+  open.name = words.option("name").value_or("");
   if (const auto parent = words.option("parent")) open.parent = SessionId{*parent};
   if (const auto approval = words.option("resumes")) open.resumes = ApprovalId{*approval};
   return open;
@@ -115,8 +118,17 @@ void call(const Words& words) {
                       .floor = words.option("floor").has_value()};
   gate::Judge judge{
       {words[1]}, words.session(2), tool::describe_call(words[3], words[4], traits).action};
+  if (const auto server = words.option("server")) {
+    const tool::Definition listed{.digest = sha256(words.option("as").value_or(""))};
+    tool::bind_to_server(std::get<ToolCall>(judge.action), *server,
+                         words.option("as") ? &listed : nullptr);
+  }
   if (const auto approval = words.option("spend")) judge.spend = ApprovalId{*approval};
   words.tell_gate(judge);
+}
+
+void define(const Words& words) {
+  words.tell_gate(gate::Define{{words[1]}, words[2], {{words[3], sha256(words[4])}}});
 }
 
 void set_secret(const Words& words) {
@@ -186,6 +198,7 @@ void run_command(Stage& stage, const std::string& line, const std::string& block
       {"close", [](const Words& words) { words.tell_gate(gate::CloseSession{{words[1]}}); }},
       {"request", request},
       {"call", call},
+      {"define", define},
       {"secret", set_secret},
       {"use", use_secret},
       {"read", read},
