@@ -5,6 +5,8 @@
 
 #include <cstdlib>
 
+#include "kernel/text/safe_path.hpp"
+
 namespace tipstaff::os {
 namespace {
 
@@ -14,6 +16,14 @@ std::filesystem::path path_variable(const char* name) {
 }
 
 }  // namespace
+
+std::filesystem::path Home::agent_home(const std::string& agent) const {
+  return root / "homes" / text::safe_name(agent);
+}
+
+std::filesystem::path Home::rerun_output(const std::string& approval) const {
+  return root / "reruns" / text::safe_name(approval + ".out");
+}
 
 Result<std::filesystem::path> user_home() {
   if (auto home = path_variable("HOME"); home.is_absolute()) return home;

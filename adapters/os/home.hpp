@@ -22,18 +22,14 @@ struct Home {
   /// The certificate that an agent's own process must trust to use the gate.
   [[nodiscard]] std::filesystem::path authority() const { return root / "authority.pem"; }
   /// Holds what an agent's sandboxes have as their homes.
-  [[nodiscard]] std::filesystem::path agent_home(const std::string& agent) const {
-    return root / "homes" / agent;
-  }
+  [[nodiscard]] std::filesystem::path agent_home(const std::string& agent) const;
   /// Private keys, none of which is in the log.
   [[nodiscard]] std::filesystem::path keys() const { return root / "keys"; }
   [[nodiscard]] std::filesystem::path person_key() const { return keys() / "person.key"; }
   /// What checks a person's passphrase. While it exists there is no Person key.
   [[nodiscard]] std::filesystem::path passphrase() const { return keys() / "passphrase.scrypt"; }
   /// What a command printed when the daemon ran it again for this approval.
-  [[nodiscard]] std::filesystem::path rerun_output(const std::string& approval) const {
-    return root / "reruns" / (approval + ".out");
-  }
+  [[nodiscard]] std::filesystem::path rerun_output(const std::string& approval) const;
 };
 
 /// $TIPSTAFF_HOME, else $XDG_STATE_HOME/tipstaff, else ~/.local/state/tipstaff. It is absolute, and

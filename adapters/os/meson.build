@@ -1,6 +1,7 @@
 os_dep = declare_dependency(
   link_with: static_library(
     'os',
+    'beneath.cpp',
     'files.cpp',
     'home.cpp',
     'spawn.cpp',
