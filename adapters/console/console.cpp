@@ -10,7 +10,17 @@
 namespace tipstaff::console {
 namespace {
 
-constexpr std::size_t most_connections = 256;
+// Trusted Types with no policy make the browser itself refuse to parse a string as markup.
+constexpr std::string_view protective_fields =
+    "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'\r\n"
+    "X-Frame-Options: DENY\r\n"
+    "X-Content-Type-Options: nosniff\r\n"
+    "Cross-Origin-Opener-Policy: same-origin\r\n"
+    "Cross-Origin-Resource-Policy: same-origin\r\n"
+    "Referrer-Policy: same-origin\r\n"
+    "Cache-Control: no-store\r\n";
 
 std::filesystem::path port_file(const os::Home& home) {
   return home.root / "console.port";
@@ -39,35 +49,20 @@ class ListeningConsole final : public Console {
  public:
   ListeningConsole(io::Socket listener, std::uint16_t port, capabilities::Services& services,
                    const os::Home& home, const ConsoleOptions& options)
-      : listener_{std::move(listener)}, port_{port}, site_{services, home, port, options} {
-    accepting_.spawn(accept_all());
-  }
+      : port_{port},
+        site_{services, home, port, options},
+        server_{std::move(listener),
+                {.name = "the console",
+                 .answer = [this](const WebRequest& request) { return site_.answer(request); },
+                 .fields = protective_fields}} {}
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
   api::ConsoleLink mint_link() override { return site_.mint_link(); }
 
  private:
-  io::Task<> accept_all() {
-    const WebHandler handle = [this](const WebRequest& request) { return site_.answer(request); };
-    while (true) {
-      auto socket = co_await io::accept(listener_);
-      if (!socket) {
-        spdlog::error("the console has stopped listening: {}", socket.error());
-        co_return;
-      }
-
-      if (connections_.size() < most_connections) {
-        connections_.spawn(serve_connection(std::move(*socket), handle));
-      }
-      co_await io::yield(listener_.loop());
-    }
-  }
-
-  io::Socket listener_;
   std::uint16_t port_;
   Site site_;
-  io::Tasks connections_;
-  io::Tasks accepting_;
+  io::WebServer server_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <functional>
 #include <ranges>
 
-#include "adapters/console/calls.hpp"
+#include "adapters/console/web.hpp"
 #include "kernel/action/action.hpp"
 #include "kernel/approval/scope.hpp"
 #include "kernel/render/record.hpp"

@@ -52,8 +52,8 @@ console_libraries = [
   boost_json_dep,
   capabilities_dep,
   console_options_dep,
-  net_dep,
   render_dep,
+  web_dep,
 ]
 console_dep = declare_dependency(
   link_with: static_library(
@@ -67,7 +67,6 @@ console_dep = declare_dependency(
     'routes.cpp',
     'site.cpp',
     'views.cpp',
-    'web.cpp',
     dependencies: console_libraries,
     link_with: console_assets_library,
     # These files are small and include the same headers.

@@ -4,27 +4,6 @@
 #include <boost/json/serialize.hpp>
 
 namespace tipstaff::console {
-namespace {
-
-HttpStatus status_for(RefusalCode code) {
-  switch (code) {
-    case RefusalCode::unknown:
-      return HttpStatus::not_found;
-    case RefusalCode::invalid:
-      return HttpStatus::bad_request;
-    case RefusalCode::conflict:
-      return HttpStatus::conflict;
-    case RefusalCode::forbidden:
-      return HttpStatus::forbidden;
-    case RefusalCode::over_limit:
-      return HttpStatus::too_many_requests;
-    case RefusalCode::unavailable:
-      break;
-  }
-  return HttpStatus::unavailable;
-}
-
-}  // namespace
 
 Result<Parameters> Parameters::parse(std::string_view body) {
   boost::json::error_code error;
@@ -61,7 +40,7 @@ WebResponse reply_with(const boost::json::object& body) {
 }
 
 WebResponse reply_with(const Refusal& refusal) {
-  return problem(status_for(refusal.code), refusal.message);
+  return problem(io::status_for(refusal.code), refusal.message);
 }
 
 }  // namespace tipstaff::console

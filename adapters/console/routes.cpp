@@ -9,7 +9,6 @@
 #include <boost/json/array.hpp>
 #include <boost/json/value.hpp>
 
-#include "adapters/console/calls.hpp"
 #include "adapters/console/views.hpp"
 #include "kernel/approval/scope.hpp"
 #include "kernel/render/record.hpp"

@@ -7,7 +7,6 @@
 #include <boost/json/value.hpp>
 
 #include "adapters/console/assets.hpp"
-#include "adapters/console/calls.hpp"
 #include "adapters/console/routes.hpp"
 
 namespace tipstaff::console {
@@ -105,13 +104,13 @@ io::Task<WebResponse> Site::log_in(const WebRequest& request, const Parameters& 
       logins_.admit({.identity = std::move(identity), .lasting = lasting}, person, now());
 
   WebResponse response = reply_with(boost::json::object{{"key", admission.key}});
-  response.cookie = cookie_field(request, admission.cookie, login_lifetime);
+  response.fields = {{"Set-Cookie", cookie_field(request, admission.cookie, login_lifetime)}};
   co_return response;
 }
 
 WebResponse Site::log_out(const WebRequest& request, const std::string& login) {
   logins_.end(login);
-  return {.cookie = cookie_field(request, "", Duration::zero())};
+  return {.fields = {{"Set-Cookie", cookie_field(request, "", Duration::zero())}}};
 }
 
 std::optional<std::string> Site::login_of(const WebRequest& request,

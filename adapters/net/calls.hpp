@@ -7,14 +7,14 @@
 #include "actors/capabilities/answer.hpp"
 #include "adapters/net/wait.hpp"
 
-namespace tipstaff::console {
+namespace tipstaff::io {
 
 /// The call is made when the task starts, so the capability must live until then.
 template <class Value, class Capability, class Method, class... Arguments>
-io::Task<Answer<Value>> call(Capability& capability, Method method, Arguments... arguments) {
-  io::Pending<Answer<Value>> answer;
+Task<Answer<Value>> call(Capability& capability, Method method, Arguments... arguments) {
+  Pending<Answer<Value>> answer;
   std::invoke(method, capability, std::move(arguments)..., answer.setter());
   co_return co_await answer.get();
 }
 
-}  // namespace tipstaff::console
+}  // namespace tipstaff::io
