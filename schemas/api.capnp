@@ -51,6 +51,7 @@ enum Role {
   auditor @3;
   person @4;
   channel @5;
+  taint @6;  # Only for `issueToken` and `revokeToken`. It works at the HTTP listener's /taint.
 }
 
 struct Identity {
@@ -374,8 +375,8 @@ interface Person {
   # Revokes its tokens and grants, closes its sessions and withdraws its questions.
 
   issueToken @13 (role :Role, name :Text) -> (refusal :T.Refusal, token :Text);
-  # For an agent or its channel, by the agent's name, or for an auditor, by any name. It takes the
-  # place of the earlier one, and cannot be read again.
+  # For an agent, its channel or its taint, by the agent's name, or for an auditor, by any name. It
+  # takes the place of the earlier one, and cannot be read again.
 
   revokeToken @14 (role :Role, name :Text) -> (refusal :T.Refusal);
   # When an agent's token is revoked or replaced, the sessions that the agent opened are closed.
@@ -500,4 +501,5 @@ struct Status {
   proxyPort @10 :UInt16;  # The gate for agents' own processes, on 127.0.0.1.
   passphrase @11 :Bool;  # A person logs in with one, rather than with the Person key.
   consolePort @12 :UInt16;
+  httpPort @13 :UInt16;  # Of the JSON routes. Zero while they are off.
 }

@@ -12,6 +12,7 @@ enum Role {
   exec @2;  # Lets a launcher re-attach to the one exec in `subject`.
   session @3;  # The one session in `subject`.
   channel @4;  # Delivers users' messages to the agent's sessions.
+  taint @5;  # Raises the agent's taint, and does nothing else.
 }
 
 struct Credential {

@@ -32,7 +32,8 @@ void Auditor::status(Then<api::Status> then) {
                      .outage = bearer_.runtime().outage(),
                      .proxy_port = daemon.proxy_port,
                      .passphrase = bearer_.services().person_lock.has_passphrase(),
-                     .console_port = daemon.console_port};
+                     .console_port = daemon.console_port,
+                     .http_port = daemon.http_port};
   if (status.outage) return then(bearer_.check_token().map([&] { return status; }));
 
   bearer_.show(std::move(then), [&](const World& world) { return with_counts(status, world); });

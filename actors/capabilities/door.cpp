@@ -41,6 +41,8 @@ void enter(const Bearer& bearer, const registry::Credential& credential, Then<Ac
       return then(Access{{api::Role::channel, agent}, share<Channel>(services, bearer, agent)});
     case registry::Role::auditor:
       return then(Access{{api::Role::auditor}, share<Auditor>(services, bearer)});
+    case registry::Role::taint:
+      return then(refused(RefusalCode::forbidden, "a taint token only raises taint, over HTTP"));
     case registry::Role::session:
       return enter_session(bearer, credential, std::move(then));
     case registry::Role::exec:

@@ -23,10 +23,14 @@ Answer<registry::Credential> standing_credential(api::Role role, const std::stri
     case api::Role::channel:
       return registry::Credential{
           .role = registry::Role::channel, .agent = {name}, .subject = "channel"};
+    case api::Role::taint:
+      return registry::Credential{
+          .role = registry::Role::taint, .agent = {name}, .subject = "taint"};
     case api::Role::auditor:
       return registry::Credential{.role = registry::Role::auditor, .subject = name};
     default:
-      return refused(RefusalCode::invalid, "a token is for an agent, a channel or an auditor");
+      return refused(RefusalCode::invalid,
+                     "a token is for an agent, a channel, an auditor or taint");
   }
 }
 

@@ -24,6 +24,7 @@ struct DaemonFacts {
   std::uint16_t api_port = 0;
   std::uint16_t proxy_port = 0;
   std::uint16_t console_port = 0;
+  std::uint16_t http_port = 0;
 };
 
 /// It must outlive every capability.

@@ -87,9 +87,8 @@ WebResponse unreadable(const beast::error_code& error) {
 std::string head_of(const WebResponse& response, const WebService& service, bool keep_alive) {
   const auto code = static_cast<unsigned>(response.status);
   const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(code));
-  std::string head =
-      fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}", code, reason,
-                  response.type, response.body.size(), service.fields);
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}",
+                                 code, reason, response.type, response.body.size(), service.fields);
   for (const auto& [name, value] : response.fields) {
     head += fmt::format("{}: {}\r\n", name, value);
   }

@@ -153,13 +153,13 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
   kj::Promise<void> issueToken(IssueTokenContext context) override {
     const auto params = context.getParams();
     return relay<std::string>(context, put_token, &Person::issue_token,
-                              read_choice(params.getRole(), api::Role::channel),
+                              read_choice(params.getRole(), api::Role::taint),
                               read_text(params.getName()));
   }
 
   kj::Promise<void> revokeToken(RevokeTokenContext context) override {
     const auto params = context.getParams();
-    return tell(context, &Person::revoke_token, read_choice(params.getRole(), api::Role::channel),
+    return tell(context, &Person::revoke_token, read_choice(params.getRole(), api::Role::taint),
                 read_text(params.getName()));
   }
 

@@ -30,6 +30,8 @@ std::string_view holder_of(api::Role role) {
       return "a person";
     case api::Role::channel:
       return "a channel";
+    case api::Role::taint:
+      break;
   }
   return "somebody else";
 }
@@ -48,6 +50,8 @@ capnp::Capability::Client granted(wire::api::Door::LoginResults::Reader results,
       return results.getPerson();
     case api::Role::channel:
       return results.getChannel();
+    case api::Role::taint:
+      break;
   }
   return nullptr;
 }

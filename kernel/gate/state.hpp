@@ -33,6 +33,10 @@ const OpenQuestion* find_question(const Gate& gate, const ApprovalId& id);
 /// Of an open question, or of a recent one about a tool call. Empty for any other.
 std::optional<ApprovalStatus> status_of(const Gate& gate, const ApprovalId& id);
 
+/// The open question that asking for this action now would join, or spend. Null if there is none.
+const OpenQuestion* question_for(const Gate& gate, const SessionId& session, const Action& action,
+                                 Instant now);
+
 /// The commands that are to be run again now, one for each task. A launch that resumes one takes
 /// it.
 std::vector<const Resume*> due_reruns(const Gate& gate);

@@ -145,6 +145,16 @@ void withdraw_if_unwanted(const Gate& gate, const OpenQuestion& open, Step& step
 
 }  // namespace
 
+const OpenQuestion* question_for(const Gate& gate, const SessionId& session, const Action& action,
+                                 Instant now) {
+  const std::optional<Standing> standing = standing_of(gate, session);
+  const Verdict asking = assess(standing, {}, action);
+  if (!standing || asking.outcome != Outcome::ask) return nullptr;
+
+  const Waiter nobody{};
+  return fitting_question(gate, {*standing, nobody, asking, digest_of(action)}, now);
+}
+
 Verdict await_answer(const Gate& gate, const Standing& standing, Waiter waiter, Verdict asking,
                      Step& step) {
   const Need need{standing, waiter, asking, digest_of(waiter.action),

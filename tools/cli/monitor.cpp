@@ -66,6 +66,7 @@ void print_status(const os::Home& home, const api::Status& status) {
   row("proxy",
       fmt::format("127.0.0.1:{}, with the CA in {}", status.proxy_port, home.authority().string()));
   row("console", fmt::format("http://127.0.0.1:{}", status.console_port));
+  if (status.http_port != 0) row("http", fmt::format("http://127.0.0.1:{}", status.http_port));
   row("login", status.passphrase ? "by passphrase" : "by the Person key");
   row("log", counted(status.records, "record"));
   if (status.outage) return row("refusing", styled(Style::red, *status.outage));

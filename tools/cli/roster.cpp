@@ -94,6 +94,7 @@ Result<int> remove_agent(const RosterOptions& options) {
 Result<int> renew_token(const RosterOptions& options) {
   api::Role role = api::Role::agent;
   if (options.role == "channel") role = api::Role::channel;
+  if (options.role == "taint") role = api::Role::taint;
   if (options.role == "auditor") role = api::Role::auditor;
 
   auto person = as_person();
@@ -165,7 +166,7 @@ void add_roster_commands(CLI::App& app) {
   CLI::App& token = *app.add_subcommand("token", "Print a new token, which replaces the old one");
   token.add_option("role", options->role, "What it gives")
       ->required()
-      ->check(CLI::IsMember({"agent", "channel", "auditor"}));
+      ->check(CLI::IsMember({"agent", "channel", "taint", "auditor"}));
   token.add_option("name", options->name, "The agent, or any name for an auditor")->required();
   token.add_flag("--revoke", options->revoke, "Revoke the old one, and make none");
   token.add_flag("--json", options->json, "Print JSON");
