@@ -9,6 +9,7 @@ subdir('action')
 subdir('policy')
 subdir('tool')
 subdir('content')
+subdir('plugin')
 subdir('secret')
 subdir('skill')
 subdir('crypto')
@@ -27,3 +28,4 @@ kernel_dep = declare_dependency(
 )
 
 subdir('render')
+subdir('scan')

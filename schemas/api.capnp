@@ -20,6 +20,7 @@ using V = import "values.capnp";
 using T = import "terms.capnp";
 using Gate = import "gate.capnp";
 using Log = import "log.capnp";
+using Plugin = import "plugin.capnp";
 $Cxx.namespace("tipstaff::wire::api");
 
 interface Door {
@@ -149,10 +150,11 @@ interface Session {
 
   report @9 (source :Text, text :Text) -> (refusal :T.Refusal, content :Content);
   # Comes before the model reads anything from outside. It is counted against the taint budget and
-  # raises the untrusted leg, each time. Give the model `content.text`.
+  # raises the untrusted leg, each time, even when a scan blocks it. Give the model `content.text`.
 
   screen @10 (reply :Text) -> (refusal :T.Refusal, screened :Screened);
-  # Comes before the model's reply is shown or sent. A leak is recorded.
+  # Comes before the model's reply is shown or sent. A leak is recorded, and so is a scan that flags
+  # or blocks.
 
   delegate @11 () -> (refusal :T.Refusal, session :Session, opened :OpenedSession);
   # A child with this session's taint and budget, within the policy's depth and number. Dropping its
@@ -172,6 +174,8 @@ interface Session {
   # Comes before the model sees a server's tools, each of which is an MCP tool object in JSON. Those
   # that the agent has never seen are pinned. For each there is a stand-in: empty if it is as pinned,
   # and otherwise what to show the model in its place. It can be repeated.
+
+  plugins @16 () -> (refusal :T.Refusal, toolbox :Plugin.Toolbox);
 }
 
 struct SessionState {
@@ -212,11 +216,15 @@ struct Progress {
 struct Content {
   tag @0 :T.Tag;
   text @1 :Text;  # What the model is to read. External content is wrapped.
+  scan @2 :T.Scan;  # When it blocks, `text` is just the notice.
+  notice @3 :Text;  # The scan in one sentence, which `text` starts with. Empty when it passes.
 }
 
 struct Screened {
   text @0 :Text;  # What may be shown.
   leaked @1 :Bool;  # The reply held a canary, and none of it is in `text`.
+  scan @2 :T.Scan;  # When it blocks, `text` is just the notice.
+  notice @3 :Text;  # The scan in one sentence. Empty when it passes.
 }
 
 # What a chat front end holds. The model, and any tool that it can call, must not.
@@ -409,6 +417,8 @@ interface Person {
       -> (refusal :T.Refusal, session :Session);
   # As `Agent.conversation`, with names of its own. Creates the agent if it is new. `policy` binds a
   # new session, as in `launch`.
+
+  plugins @24 () -> (refusal :T.Refusal, shelf :Plugin.Shelf);
 }
 
 struct SkillState {

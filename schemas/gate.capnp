@@ -216,6 +216,10 @@ struct Receive {
   tokens @4 :UInt64;
   canary @5 :Data $V.as("Digest") $V.optional;  # Of the one that was minted for it.
   sentence @6 :Data $V.as("Digest") $V.optional;  # Of a user's message that is short enough.
+
+  # If either counts, the reply is a scan.
+  hits @7 :List(T.ScanHit);
+  opinion @8 :Opinion $V.optional;
 }
 
 struct Listed {
@@ -228,6 +232,21 @@ struct Define {
   session @0 :Text $V.as("SessionId");
   server @1 :Text;
   tools @2 :List(Listed);
+}
+
+struct Opinion {
+  # What the outside classifier made of a text, and what the daemon's settings make of that.
+  injection @0 :Bool;
+  permille @1 :UInt16;  # Its highest score for any part of the text.
+  failure @2 :Text;  # Why some of the text was not classified. Empty when all was.
+  whenInjection @3 :T.ScanResult;
+  whenDown @4 :T.ScanResult;
+}
+
+struct Screen {
+  # The scanners found something in a reply. If it counts, the reply is a scan.
+  session @0 :Text $V.as("SessionId");
+  hits @1 :List(T.ScanHit);
 }
 
 struct Leak {
@@ -408,6 +427,7 @@ struct Input {
     withdrawSkill @25 :WithdrawSkill;
     noteInstall @26 :NoteInstall;
     define @27 :Define;
+    screen @28 :Screen;
   }
 }
 
@@ -581,12 +601,19 @@ struct CanaryLeaked {
   canary @0 :Data $V.as("Digest");
 }
 
+struct ContentScanned {
+  # It was flagged or blocked.
+  session @0 :Text $V.as("SessionId");
+  scan @1 :T.Scan;
+}
+
 struct ContentEvent {
   union {
     received @0 :ContentReceived;
     userSpoke @1 :UserSpoke;
     consentUsed @2 :ConsentUsed;
     leaked @3 :CanaryLeaked;
+    scanned @4 :ContentScanned;
   }
 }
 

@@ -82,6 +82,7 @@ struct Reply {
     verdict @2 :T.Verdict;
     vetted @3 :Vetted;
     exit @4 :T.Exit;
+    scan @5 :T.Scan;
   }
 }
 

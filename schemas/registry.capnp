@@ -40,10 +40,25 @@ struct Secret {
   # The newest first. Only that one is sent; the others are still scrubbed from responses.
 }
 
+struct LockedFile {
+  path @0 :Text;
+  executable @1 :Bool;
+  size @2 :UInt64;
+  sha512 @3 :Text;  # In base64.
+}
+
+struct PluginLock {
+  name @0 :Text;
+  integrity @1 :Text;  # "sha512-" and the base64 of a hash over `files`.
+  manifest @2 :Text;
+  files @3 :List(LockedFile);  # All of them, in the order of their paths.
+}
+
 struct State {
   agents @0 :List(Agent) $V.keyedBy("name");
   credentials @1 :List(Credential) $V.keyedBy("hash");
   secrets @2 :List(Secret) $V.keyedBy("name");
+  plugins @3 :List(PluginLock) $V.keyedBy("name");
 }
 
 struct AddAgent {
@@ -78,6 +93,16 @@ struct RemoveSecret {
   name @0 :Text $V.as("SecretName");
 }
 
+struct LockPlugin {
+  # From a Person, or once a person's approval of these exact files has been spent.
+  lock @0 :PluginLock;
+}
+
+struct RemovePlugin {
+  # From a Person only.
+  name @0 :Text;
+}
+
 struct Input {
   union {
     addAgent @0 :AddAgent;
@@ -86,6 +111,8 @@ struct Input {
     revoke @3 :Revoke;
     setSecret @4 :SetSecret;
     removeSecret @5 :RemoveSecret;
+    lockPlugin @6 :LockPlugin;
+    removePlugin @7 :RemovePlugin;
   }
 }
 
@@ -113,6 +140,14 @@ struct SecretRemoved {
   name @0 :Text $V.as("SecretName");
 }
 
+struct PluginLocked {
+  lock @0 :PluginLock;
+}
+
+struct PluginRemoved {
+  name @0 :Text;
+}
+
 struct Event {
   union {
     agentAdded @0 :AgentAdded;
@@ -121,5 +156,7 @@ struct Event {
     revoked @3 :Revoked;
     secretSet @4 :SecretSet;
     secretRemoved @5 :SecretRemoved;
+    pluginLocked @6 :PluginLocked;
+    pluginRemoved @7 :PluginRemoved;
   }
 }

@@ -54,6 +54,7 @@ struct Traits {
   readsUntrusted @2 :Bool;
   sink @3 :Bool;
   floor @4 :Bool;
+  foreign @5 :Bool;  # Somebody else's code serves it: high risk, unless a rule names the tool.
 }
 
 struct ToolCall {
@@ -345,6 +346,33 @@ struct Tag {
   time @2 :Int64 $V.as("Instant");
 }
 
+enum Concern {
+  injection @0;
+  secret @1;
+  personal @2;
+  classifier @3;  # The outside classifier took the text for an injection.
+  unscreened @4;  # It gave no opinion.
+}
+
+struct ScanHit {
+  # Something that a scanner found. It holds none of the text.
+
+  concern @0 :Concern;
+  rule @1 :Text;
+  line @2 :UInt32;  # Of its first match. Zero for the whole text.
+}
+
+enum ScanResult {
+  pass @0;
+  flag @1;  # The text goes on, and the hits are recorded.
+  block @2;  # The text is withheld.
+}
+
+struct Scan {
+  result @0 :ScanResult;
+  hits @1 :List(ScanHit);  # Those that counted.
+}
+
 enum ApprovalStatus {
   pending @0;
   approved @1;
@@ -361,6 +389,7 @@ enum Principal {
   agent @0;
   person @1;
   channel @2;
+  plugin @3;  # The daemon, starting the worker for a plugin's tool call that was allowed.
 }
 
 enum RefusalCode {

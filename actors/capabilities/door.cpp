@@ -77,6 +77,12 @@ class MainDoor final : public Door {
   Services& services_;
 };
 
+bool is_plugin_worker(const World& world, const Exec& exec) {
+  const gate::Gate* gate = find_gate(world, exec.agent());
+  const auto* session = gate == nullptr ? nullptr : gate::find_session(*gate, exec.session());
+  return session != nullptr && session->by == Principal::plugin;
+}
+
 class SandboxDoor final : public Door {
  public:
   explicit SandboxDoor(std::shared_ptr<Exec> exec) : exec_{std::move(exec)} {}
@@ -85,6 +91,9 @@ class SandboxDoor final : public Door {
     if (!token.empty()) return then(only_its_session());
 
     const Bearer bearer = exec_->bearer().confined();
+    if (is_plugin_worker(bearer.world(), *exec_)) {
+      return then(refused(RefusalCode::forbidden, "a plugin's worker holds no session"));
+    }
     then(bearer.check().map([&] {
       return Access{{api::Role::session, exec_->agent()},
                     share<Session>(bearer.services(), bearer, exec_->agent(), exec_->session())};

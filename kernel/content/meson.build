@@ -4,6 +4,7 @@ kernel_sources += files(
   'compression.cpp',
   'escapes.cpp',
   'inbound.cpp',
+  'notice.cpp',
   'outflow.cpp',
   'websocket.cpp',
 )

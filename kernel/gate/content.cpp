@@ -24,6 +24,7 @@ void on(const Gate& gate, const Receive& input, Step& step) {
     raise_untrusted(gate, *session, {"read " + input.source, step.now(), session->id}, step);
   }
   step.record(ContentReceived{session->id, budget});
+  judge_arrival(gate, *session, input, step);
   share_budget(gate, *session, budget, step);
 
   // Each message takes the place of the last, so "no, stop" takes a consent back.
@@ -65,6 +66,7 @@ void apply(Gate& gate, const ContentEvent& event, Instant /*now*/) {
           [&](const UserSpoke& spoke) { gate.sessions.at(spoke.session).consent = spoke.consent; },
           [&](const ConsentUsed& used) { gate.sessions.at(used.session).consent.reset(); },
           [](const CanaryLeaked&) {},
+          [](const ContentScanned&) {},
       },
       event);
 }

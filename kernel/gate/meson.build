@@ -8,6 +8,7 @@ kernel_sources += files(
   'pins.cpp',
   'policies.cpp',
   'questions.cpp',
+  'scanning.cpp',
   'secrets.cpp',
   'sessions.cpp',
   'sharing.cpp',

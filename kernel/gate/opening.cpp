@@ -28,6 +28,9 @@ Opening child_of(const Gate& gate, const SessionId& parent_id, bool is_sandbox) 
   const Session* parent = find_session(gate, parent_id);
   const auto policy = parent == nullptr ? nullptr : policy_of(gate, *parent);
   if (!policy) return cannot_open(RefusalCode::unknown, "the session has closed");
+  if (parent->by == Principal::plugin) {
+    return cannot_open(RefusalCode::forbidden, "a plugin's worker starts no other session");
+  }
 
   Session child = continuing(*parent);
   child.parent = parent->id;
@@ -74,7 +77,20 @@ Opening resuming(const Gate& gate, const ApprovalId& approval, Principal by) {
   return session;
 }
 
+/// It shares its caller's legs, under the policy that was made from the plugin's manifest.
+Opening plugin_worker(const Gate& gate, const OpenSession& input, bool is_sandbox) {
+  if (!is_sandbox || !input.parent || !input.policy || input.resumes) {
+    return cannot_open(RefusalCode::invalid, "a plugin's worker needs a caller and a policy");
+  }
+  return child_of(gate, *input.parent, true).map([&](Session worker) {
+    worker.by = Principal::plugin;
+    worker.policy = input.policy;
+    return worker;
+  });
+}
+
 Opening starting_point(const Gate& gate, const OpenSession& input, bool is_sandbox) {
+  if (input.by == Principal::plugin) return plugin_worker(gate, input, is_sandbox);
   if (input.policy && (input.by != Principal::person || input.parent || input.resumes)) {
     return cannot_open(RefusalCode::forbidden, "only a person chooses a new session's policy");
   }

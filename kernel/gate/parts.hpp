@@ -79,6 +79,12 @@ void apply(Gate& gate, const ContentEvent& event, Instant now);
 Verdict without_approvals(const Gate& gate, const Standing& standing, const Action& action,
                           Verdict asking, Step& step);
 
+// scanning.cpp
+void on(const Gate& gate, const Screen& input, Step& step);
+
+/// Flags or blocks content that is arriving, if what was found in it counts.
+void judge_arrival(const Gate& gate, const Session& session, const Receive& input, Step& step);
+
 // tools.cpp
 
 /// An agent's command is judged as a call of this tool.

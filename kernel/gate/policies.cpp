@@ -59,6 +59,11 @@ std::shared_ptr<const policy::Policy> default_policy(const Gate& gate) {
 }
 
 std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session& session) {
+  // A plugin's worker gets what its manifest declares, and nothing that a skill adds.
+  if (session.by == Principal::plugin && session.policy) {
+    const auto found = gate.compiled.find(*session.policy);
+    return found == gate.compiled.end() ? nullptr : found->second;
+  }
   return find_policy(gate, session.policy ? session.policy : gate.default_policy);
 }
 

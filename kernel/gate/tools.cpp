@@ -32,6 +32,7 @@ ToolProfile profile_of(const Standing& standing, const ToolCall& call) {
                       .sensitivity = tool::built_in_sensitivity(call.name),
                       .rule = rule.rule};
 
+  if (traits.foreign && !rule.rule) profile.high_risk = true;
   if (profile.floor == Floor::none && (rule.floor || traits.floor)) profile.floor = Floor::other;
   if (profile.sensitivity == tool::Sensitivity::none && rule.sensitive) {
     profile.sensitivity = tool::Sensitivity::sensitive;
@@ -103,8 +104,9 @@ std::optional<Digest> canary_in(const Command& command) {
 Verdict assess_command(const Standing& standing, const Command& command) {
   if (canary_in(command)) return {.reason = Reason::canary, .detail = "the command"};
 
-  // A person who typed a command has consented to it.
-  if (standing.session != nullptr && standing.session->by == Principal::person) {
+  // A person who typed a command has consented to it, and a plugin's was judged as a tool call.
+  if (standing.session != nullptr &&
+      (standing.session->by == Principal::person || standing.session->by == Principal::plugin)) {
     return {.outcome = Outcome::allow, .reason = Reason::default_allow};
   }
   return assess_tool(standing, {.name = std::string{command_tool}});

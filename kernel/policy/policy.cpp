@@ -29,6 +29,13 @@ void read_approvals(text::Table& table, ApprovalRules& rules) {
   read_count(table, "max_resumes", rules.max_resumes);
 }
 
+void read_content(text::Table& table, ContentRules& rules) {
+  const auto parse_result = text::one_of<ScanResult>({"pass", "flag", "block"});
+  rules.injection = table.value("injection", parse_result).value_or(rules.injection);
+  rules.secrets = table.value("secrets", parse_result).value_or(rules.secrets);
+  rules.personal = table.value("personal", parse_result).value_or(rules.personal);
+}
+
 void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
   const auto parse_profile = text::one_of<Profile>({"paranoid", "balanced", "yolo"});
   policy.profile = top.value("profile", parse_profile).value_or(policy.profile);
@@ -42,6 +49,7 @@ void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
 
   top.table("sandbox", [&](text::Table& table) { policy.sandbox = read_sandbox(table); });
   top.table("approvals", [&](text::Table& table) { read_approvals(table, policy.approvals); });
+  top.table("content", [&](text::Table& table) { read_content(table, policy.content); });
   top.table("delegation", [&](text::Table& table) {
     read_count(table, "max_depth", policy.delegation.max_depth);
     read_count(table, "max_concurrent", policy.delegation.max_concurrent);

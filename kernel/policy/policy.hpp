@@ -70,6 +70,13 @@ struct DelegationRules {
   std::uint32_t max_concurrent = 3;
 };
 
+/// The [content] table: what becomes of a text in which a scanner finds something.
+struct ContentRules {
+  ScanResult injection = ScanResult::flag;
+  ScanResult secrets = ScanResult::block;
+  ScanResult personal = ScanResult::flag;
+};
+
 struct NetworkRules;
 struct SkillDomains;
 struct ToolRules;
@@ -85,6 +92,7 @@ struct Policy {
   SandboxRules sandbox;
   ApprovalRules approvals;
   DelegationRules delegation;
+  ContentRules content;
   std::shared_ptr<const NetworkRules> network;
   /// Null unless it has been extended.
   std::shared_ptr<const SkillDomains> skill_domains;

@@ -91,6 +91,16 @@ void on(const State& state, const RemoveSecret& input, Step& step) {
               fmt::format("there is no secret named '{}'", text::printable(input.name.text, 80)));
 }
 
+void on(const State& /*state*/, const LockPlugin& input, Step& step) {
+  step.record(PluginLocked{input.lock});
+}
+
+void on(const State& state, const RemovePlugin& input, Step& step) {
+  if (state.plugins.contains(input.name)) return step.record(PluginRemoved{input.name});
+  step.refuse(RefusalCode::unknown,
+              fmt::format("there is no plugin named '{}'", text::printable(input.name, 80)));
+}
+
 }  // namespace
 
 void step(const State& state, const Input& input, Step& step) {
@@ -107,6 +117,8 @@ void apply(State& state, const Event& event, Instant now) {
                  [&](const Revoked& revoked) { state.credentials.erase(revoked.hash); },
                  [&](const SecretSet& set) { state.secrets[set.secret.name] = set.secret; },
                  [&](const SecretRemoved& removed) { state.secrets.erase(removed.name); },
+                 [&](const PluginLocked& locked) { state.plugins[locked.lock.name] = locked.lock; },
+                 [&](const PluginRemoved& removed) { state.plugins.erase(removed.name); },
              },
              event);
 }
@@ -116,7 +128,8 @@ std::optional<Instant> deadline(const State& /*state*/) {
 }
 
 bool live(const State& state) {
-  return !state.agents.empty() || !state.credentials.empty() || !state.secrets.empty();
+  return !state.agents.empty() || !state.credentials.empty() || !state.secrets.empty() ||
+         !state.plugins.empty();
 }
 
 }  // namespace tipstaff::registry

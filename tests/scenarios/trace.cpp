@@ -60,6 +60,7 @@ std::string describe(const Reply& reply) {
           [](const Vetted& vetted) {
             return fmt::format("dial {}", fmt::join(vetted.addresses, " "));
           },
+          [](const Scan& scan) { return std::string{name_of(scan.result)}; },
           [](const Exit& exit) { return fmt::format("{} {}", name_of(exit.ending), exit.status); },
       },
       reply);
