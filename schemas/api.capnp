@@ -426,6 +426,12 @@ struct SkillState {
   pending @1 :Bool;  # Its setup request is open.
 }
 
+struct LoginSetting {
+  site @0 :Text;  # "DOMAIN[:PORT]"
+  username @1 :Text;
+  aliases @2 :List(Text);  # In a setting, none keeps those that it has.
+}
+
 struct SecretSetting {
   name @0 :Text;
   hosts @1 :List(Text);  # "HOST[:PORT]" or "*.DOMAIN". None keeps those that it has.
@@ -435,6 +441,7 @@ struct SecretSetting {
   # that it has.
 
   prefix @3 :Text $V.optional;  # Of its placeholder. Null keeps the one that it has.
+  login @4 :LoginSetting $V.optional;  # The value is this login's password. The rest is not read.
 }
 
 struct SecretInfo {
@@ -443,6 +450,7 @@ struct SecretInfo {
   places @2 :List(Text);
   placeholder @3 :Text;
   set @4 :Int64 $V.as("Instant");
+  login @5 :LoginSetting $V.optional;  # Set for a site credential, which has no placeholder.
 }
 
 struct ConsoleLink {

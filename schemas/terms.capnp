@@ -96,12 +96,26 @@ struct SecretPlace {
   key @1 :Text;  # A header's name in lower case, or a query's key, decoded.
 }
 
+struct SiteLogin {
+  # Whose password a secret is. Each host covers the names below it, but not across a public suffix.
+
+  site @0 :BoundHost;
+  username @1 :Text;
+  aliases @2 :List(BoundHost);
+}
+
+struct LoginUse {
+  fill @0 :Text $V.as("AttemptId");  # The fill-login whose placeholder is spent.
+  domain @1 :Text $V.as("Host");  # The host's registrable domain. Empty when it has none.
+}
+
 struct SecretBinding {
   # Where a secret may go. Its value is in the vault, and never in a record.
 
   hosts @0 :List(BoundHost);
   places @1 :List(SecretPlace);  # Beside the usual headers.
   prefix @2 :Text;  # What its placeholder starts with.
+  login @3 :SiteLogin $V.optional;  # Set for a site credential, which only a login can send.
 }
 
 struct SecretUse {
@@ -114,6 +128,7 @@ struct SecretUse {
   place @4 :SecretPlace;
   binding @5 :SecretBinding $V.optional;  # As the registry had it. Null while it is not set.
   request @6 :Text $V.as("AttemptId");
+  login @8 :LoginUse $V.optional;  # Set for a password in a login request.
   wanted @7 :List(BoundHost);  # When a skill asks for a missing secret: the hosts to bind it to.
 }
 

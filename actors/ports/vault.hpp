@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "kernel/base/result.hpp"
+#include "kernel/secret/tickets.hpp"
 #include "schemas/scalars.hpp"
 
 namespace tipstaff::actors {
@@ -22,6 +23,12 @@ class Vault {
 
   /// What every placeholder of the secret ends in, whether or not it is set.
   [[nodiscard]] virtual const std::string& mark(const SecretName& name) = 0;
+
+  /// The placeholders of passwords, which the browser guard issues and the proxy spends.
+  [[nodiscard]] secret::Tickets& tickets() { return tickets_; }
+
+ private:
+  secret::Tickets tickets_;
 };
 
 /// The vault as the proxy sees it.

@@ -3,6 +3,7 @@
 
 #include "kernel/gate/parts.hpp"
 #include "kernel/secret/binding.hpp"
+#include "kernel/secret/login.hpp"
 
 namespace tipstaff::gate {
 namespace {
@@ -13,6 +14,8 @@ bool is_about(const Action& action, const SecretName& name) {
 }
 
 std::optional<std::string_view> why_withheld(const policy::Policy& policy, const SecretUse& use) {
+  if (use.login || (use.binding && use.binding->login))
+    return secret::reason_to_withhold_login(use);
   if (std::ranges::count(policy.sandbox.secrets, use.name.text) == 0) {
     return "the policy does not list it under sandbox.secrets";
   }

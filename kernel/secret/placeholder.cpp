@@ -73,7 +73,7 @@ Result<void> check_value(std::string_view value, const SecretBinding& binding) {
   if (has_mark(value)) return failure("the value is a placeholder; give the real secret");
 
   const auto is_header = [](const SecretPlace& place) { return place.part == RequestPart::header; };
-  if (!std::ranges::all_of(binding.places, is_header)) return {};
+  if (binding.login || !std::ranges::all_of(binding.places, is_header)) return {};
 
   if (!fits_a_header(value)) {
     return failure("the value has a line break or a control character, which no header can carry");
