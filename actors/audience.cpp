@@ -41,12 +41,16 @@ void Audience::release(const Record& record, const ReplyHandler& done) {
   released_seq_ = record.seq;
   answer(done, record.result.reply);
   for (const Notice& notice : record.result.notices) {
-    const auto [first, last] = watchers_->equal_range(notice.subject);
-    tell(first, last, notice.content);
+    tell_watchers(notice.subject, notice.content);
   }
   for (const auto& entry : std::vector{followers_}) {
     if (const auto follower = entry.lock()) call_guarded(*follower, record);
   }
+}
+
+void Audience::tell_watchers(const std::string& subject, const Reply& reply) {
+  const auto [first, last] = watchers_->equal_range(subject);
+  tell(first, last, reply);
 }
 
 void Audience::tell_all_watchers(const Reply& reply) {

@@ -25,6 +25,7 @@ class Audience {
   [[nodiscard]] std::uint64_t released_seq() const { return released_seq_; }
   void skip_to(std::uint64_t seq) { released_seq_ = seq; }
 
+  void tell_watchers(const std::string& subject, const Reply& reply);
   void tell_all_watchers(const Reply& reply);
 
   /// Calls `done`, if there is one.

@@ -66,6 +66,7 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   }
 
   void submit(Stream to, Input input, ReplyHandler done) override {
+    catch_up();
     if (const std::optional<Refusal> refusal = present_refusal()) {
       return stage_.loop.post(
           [done = std::move(done), refusal] { Audience::answer(done, *refusal); });
@@ -79,6 +80,26 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
 
   Subscription follow(std::function<void(const Record&)> seen) override {
     return stage_.audience.follow(std::move(seen));
+  }
+
+  Subscription before_inputs(std::function<void()> look) override {
+    const auto kept = std::make_shared<std::function<void()>>(std::move(look));
+    lookouts_.push_back(kept);
+    return kept;
+  }
+
+  void catch_up() override {
+    if (std::exchange(catching_up_, true)) return;
+    const auto finish = [](bool* busy) { *busy = false; };
+    const std::unique_ptr<bool, decltype(finish)> finishing{&catching_up_, finish};
+
+    for (const auto& lookout : lookouts_) {
+      if (const auto look = lookout.lock()) (*look)();
+    }
+  }
+
+  void forewarn(const AgentName& agent) override {
+    stage_.audience.tell_watchers(forewarning_of(agent), Done{});
   }
 
   void when_recorded(ReplyHandler done) override {
@@ -171,6 +192,8 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   caf::actor_system system_;
   ByStream<Child> children_;
   Subscription retry_;
+  std::vector<std::weak_ptr<std::function<void()>>> lookouts_;
+  bool catching_up_ = false;
   bool stopping_ = false;
 };
 
@@ -180,6 +203,10 @@ Result<std::unique_ptr<Runtime>> Runtime::start(Loop& loop, Log& log, RuntimeOpt
   auto runtime = std::make_unique<SupervisedRuntime>(loop, log, options);
   if (auto recovered = runtime->recover(); !recovered) return failure(recovered.error());
   return runtime;
+}
+
+std::string forewarning_of(const AgentName& agent) {
+  return "forewarning/" + agent.text;
 }
 
 std::string fresh_id() {

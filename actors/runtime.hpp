@@ -41,6 +41,16 @@ class Runtime {
   /// Sees every record, in order, once it is in the log.
   [[nodiscard]] virtual Subscription follow(std::function<void(const Record&)> seen) = 0;
 
+  /// For whoever learns of a taint before the gate does. `look` runs ahead of every `submit`, so
+  /// what it submits is taken first.
+  [[nodiscard]] virtual Subscription before_inputs(std::function<void()> look) = 0;
+
+  /// Runs those now. It comes before anything leaves that no verdict stands in front of.
+  virtual void catch_up() = 0;
+
+  /// Tells the watchers of `forewarning_of(agent)`, at once, that a raise is on its way.
+  virtual void forewarn(const AgentName& agent) = 0;
+
   /// The actors' present state, good until control returns to the loop. It may be ahead of the log:
   /// show it to nobody before `when_recorded`.
   [[nodiscard]] virtual const World& world() const = 0;
@@ -60,6 +70,8 @@ class Runtime {
   [[nodiscard]] virtual Loop& loop() = 0;
   [[nodiscard]] virtual Log& log() = 0;
 };
+
+std::string forewarning_of(const AgentName& agent);
 
 /// A random id for an attempt or a session. It names a thing and grants nothing.
 std::string fresh_id();

@@ -37,6 +37,8 @@ struct Session {
 
   shared @19 :Bool;  # One of the agent's gateways, which have one family and one budget.
   name @20 :Text;  # Of a conversation.
+
+  folders @21 :List(Text);  # The host's, which its command can write and which are not yet swept.
 }
 
 struct Relaunch {
@@ -148,6 +150,20 @@ struct Pin {
   definition @1 :Data $V.as("Digest");
 }
 
+struct Mark {
+  # A file or folder that was written while tainted. It is private until a person clears it.
+  path @0 :Text;
+  since @1 :Int64 $V.as("Instant");
+  session @2 :Text $V.as("SessionId");  # Empty when it was found under a stain.
+}
+
+struct Stain {
+  # A folder that tainted commands could write, and that has not been swept for what they wrote.
+  folder @0 :Text;
+  since @1 :Int64 $V.as("Instant");
+  commands @2 :UInt64;
+}
+
 struct State {
   policies @0 :List(RecordedPolicy) $V.keyedBy("digest");
   defaultPolicy @1 :Data $V.as("Digest") $V.optional;  # Null: the built-in policy.
@@ -163,6 +179,8 @@ struct State {
   skills @11 :List(Skill) $V.keyedBy("folder");
   pins @12 :List(Pin) $V.keyedBy("id");
   lastShared @13 :Session $V.optional;  # The shared session that closed last, seen as it closed.
+  marks @14 :List(Mark) $V.keyedBy("path");
+  stains @15 :List(Stain) $V.keyedBy("folder");
 }
 
 # Inputs from capabilities and adapters.
@@ -269,6 +287,10 @@ struct Launch {
   command @2 :T.Command;
   timeout @3 :Int64 $V.as("Duration");
   relaunch @4 :Relaunch $V.optional;
+
+  watched @5 :Bool;
+  # The daemon watches the command's files. Where the policy's private paths are narrower than the
+  # workspace, the command then starts clean.
 }
 
 struct Renew {
@@ -362,6 +384,30 @@ struct NoteInstall {
   detail @3 :Text;
 }
 
+struct ShareFolders {
+  # The session's command can also write these.
+  session @0 :Text $V.as("SessionId");
+  folders @1 :List(Text);
+}
+
+struct MarkFiles {
+  # The session wrote these while it was tainted.
+  session @0 :Text $V.as("SessionId");
+  paths @1 :List(Text);
+  all @2 :Bool;  # Its command has ended, and wrote no others.
+}
+
+struct ResolveStain {
+  # These are the files that have changed under the stain.
+  stain @0 :Stain;
+  paths @1 :List(Text);
+}
+
+struct ClearMarks {
+  # From a Person only. Ends the marks and stains at the path and below it.
+  path @0 :Text;
+}
+
 struct Restart {}  # The daemon restarted, so nothing is in flight any more.
 
 struct Tick {}
@@ -428,6 +474,10 @@ struct Input {
     noteInstall @26 :NoteInstall;
     define @27 :Define;
     screen @28 :Screen;
+    shareFolders @29 :ShareFolders;
+    markFiles @30 :MarkFiles;
+    resolveStain @31 :ResolveStain;
+    clearMarks @32 :ClearMarks;
   }
 }
 
@@ -686,6 +736,33 @@ struct ToolPinned {
   definition @2 :Data $V.as("Digest");
 }
 
+struct FoldersShared {
+  session @0 :Text $V.as("SessionId");
+  folders @1 :List(Text);  # All that it has now.
+}
+
+struct FilesMarked {
+  session @0 :Text $V.as("SessionId");
+  paths @1 :List(Text);
+}
+
+struct StainResolved {
+  folder @0 :Text;
+}
+
+struct MarksCleared {
+  path @0 :Text;
+}
+
+struct FileEvent {
+  union {
+    shared @0 :FoldersShared;
+    marked @1 :FilesMarked;
+    resolved @2 :StainResolved;
+    cleared @3 :MarksCleared;
+  }
+}
+
 struct Event {
   union {
     policy @0 :PolicyEvent;
@@ -699,5 +776,6 @@ struct Event {
     secretUsed @8 :SecretUsed;
     skill @9 :SkillEvent;
     toolPinned @10 :ToolPinned;
+    file @11 :FileEvent;
   }
 }

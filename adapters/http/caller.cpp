@@ -13,6 +13,13 @@ Caller::Caller(Services& services, const AgentName& agent, SessionId session,
       resolver_{services.loop} {
   std::string subject = session_.text.empty() ? to_string(gate_) : session_.text;
   notices_ = services.runtime.watch(std::move(subject), [this](const Reply&) { end_epoch(); });
+  forewarnings_ =
+      services.runtime.watch(actors::forewarning_of(agent), [this](const Reply&) { end_epoch(); });
+}
+
+std::uint64_t Caller::epoch() const {
+  services_->runtime.catch_up();
+  return epoch_;
 }
 
 bool Caller::revoked() const {

@@ -50,7 +50,8 @@ class Caller {
 
   /// Rises whenever the session's taint or policy changes, it closes, or the store fails. Nothing
   /// that was allowed or vetted in one epoch holds in the next.
-  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+  /// Asking first finds out whether a private file has been opened.
+  [[nodiscard]] std::uint64_t epoch() const;
   void end_epoch();
 
   /// Until the epoch rises, or somebody calls `announce`.
@@ -67,6 +68,7 @@ class Caller {
   std::uint64_t epoch_ = 0;
   std::shared_ptr<io::Signal> changed_ = std::make_shared<io::Signal>();
   actors::Subscription notices_;
+  actors::Subscription forewarnings_;
 };
 
 }  // namespace tipstaff::http

@@ -7,6 +7,7 @@ kernel_sources += files(
   'parking.cpp',
   'pins.cpp',
   'policies.cpp',
+  'private_files.cpp',
   'questions.cpp',
   'scanning.cpp',
   'secrets.cpp',

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernel/gate/parts.hpp"
+#include "kernel/gate/private_files.hpp"
 
 namespace tipstaff::gate {
 namespace {
@@ -136,12 +137,18 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
   return session;
 }
 
-// One command can read and send, so its legs cannot wait for the read.
-void assume_reads(Session& session, const policy::Policy& policy, Instant now) {
+// One command can read and send, so its legs cannot wait for the read, unless that is watched for.
+void assume_reads(Session& session, const policy::Policy& policy, const Launch& launch,
+                  Instant now) {
+  const std::string& workspace = launch.command.workspace;
+  if (launch.watched) session.folders = {workspace};
+  const bool watched = launch.watched && narrow_private_paths(policy, workspace);
+  const bool unseen = !watched && !policy.sandbox.private_paths.empty();
+
   const policy::Legs legs = session.by == Principal::person
                                 ? policy::Legs{}
                                 : policy::tool_rule(policy, command_tool).legs;
-  if (!session.taint && (legs.private_data || !policy.sandbox.private_paths.empty())) {
+  if (!session.taint && (legs.private_data || unseen)) {
     session.taint = {"could read the workspace's private files", now, session.id};
   }
   if (!session.untrusted && legs.untrusted) session.untrusted = {"ran a command", now, session.id};
@@ -178,7 +185,7 @@ void on(const Gate& gate, const Launch& input, Step& step) {
   }
 
   const auto policy = policy_of(gate, *session);
-  assume_reads(*session, *policy, step.now());
+  assume_reads(*session, *policy, input, step.now());
   session->exec = input.exec;
   if (!session->relaunch) session->relaunch = input.relaunch;
   open_session(gate, input.session, *session, step);

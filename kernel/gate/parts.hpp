@@ -70,6 +70,16 @@ void keep_taint(const Session& session, Step& step);
 void raise_private(const Gate& gate, const Session& session, const Taint& taint, Step& step);
 void raise_untrusted(const Gate& gate, const Session& session, const Taint& untrusted, Step& step);
 
+// private_files.cpp
+void on(const Gate& gate, const ShareFolders& input, Step& step);
+void on(const Gate& gate, const MarkFiles& input, Step& step);
+void on(const Gate& gate, const ResolveStain& input, Step& step);
+void on(const Gate& gate, const ClearMarks& input, Step& step);
+void apply(Gate& gate, const FileEvent& event, Instant now);
+
+/// Notes the folders that a tainted session leaves unswept.
+void leave_stains(Gate& gate, const Session& closed);
+
 // content.cpp
 void on(const Gate& gate, const Receive& input, Step& step);
 void on(const Gate& gate, const Leak& input, Step& step);

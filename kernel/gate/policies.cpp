@@ -100,6 +100,8 @@ void apply(Gate& gate, const PolicyEvent& event, Instant /*now*/) {
                  [&](const PolicyApplied& applied) { gate.default_policy = applied.digest; },
                  [&](const Retired&) {
                    State left{.leases = std::move(gate.leases), .work = std::move(gate.work)};
+                   left.marks = std::move(gate.marks);
+                   left.stains = std::move(gate.stains);
                    gate = {std::move(left)};
                  },
              },

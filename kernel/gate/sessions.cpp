@@ -39,6 +39,7 @@ void forget_session(Gate& gate, const SessionId& id) {
   for (auto& [approval, resume] : gate.resumes) {
     if (resume.origin.id == id) resume.origin = last;
   }
+  leave_stains(gate, last);
   gate.sessions.erase(id);
 }
 

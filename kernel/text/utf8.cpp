@@ -26,4 +26,11 @@ std::optional<Character> first_character(std::string_view text) {
   return Character{code, size};
 }
 
+bool is_utf8(std::string_view text) {
+  while (const auto character = first_character(text)) {
+    text.remove_prefix(character->size);
+  }
+  return text.empty();
+}
+
 }  // namespace tipstaff::text

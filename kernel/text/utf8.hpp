@@ -15,4 +15,6 @@ struct Character {
 /// Empty unless `text` starts with well-formed UTF-8: no overlong form and no surrogate.
 std::optional<Character> first_character(std::string_view text);
 
+bool is_utf8(std::string_view text);
+
 }  // namespace tipstaff::text

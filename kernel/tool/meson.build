@@ -1,1 +1,1 @@
-kernel_sources += files('call.cpp', 'definition.cpp', 'floors.cpp')
+kernel_sources += files('call.cpp', 'definition.cpp', 'file_call.cpp', 'floors.cpp')
