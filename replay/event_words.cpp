@@ -197,6 +197,10 @@ std::string_view ending_words(Ending ending) {
       return "was killed";
     case Ending::timed_out:
       return "timed out";
+    case Ending::out_of_memory:
+      return "ran out of memory";
+    case Ending::too_many_processes:
+      return "started too many processes";
     case Ending::refused:
       return "was refused";
     case Ending::interrupted:

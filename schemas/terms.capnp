@@ -44,6 +44,8 @@ struct Command {
 
   arguments @0 :List(Text);
   workspace @1 :Text;
+  sandbox @2 :Text;  # The provider. Empty for Docker if there is an image, and else for bubblewrap.
+  image @3 :Text;
 }
 
 struct Traits {
@@ -236,6 +238,7 @@ enum Reason {
   denyRule @6;
   defaultDeny @7;
   canary @19;
+  notOffered @34;  # A provider or an image that the policy does not name.
   secretWithheld @28;  # Not for this session, host or place. The placeholder stays as it is.
 
   # Reasons to ask a person.
@@ -437,4 +440,6 @@ enum Ending {
   signalled @2;
   timedOut @3;
   refused @4;  # It never started.
+  outOfMemory @5;
+  tooManyProcesses @6;
 }

@@ -75,7 +75,10 @@ seccomp_filter = custom_target(
 executable(
   'tipstaff-init',
   'init/command.cpp',
+  'init/contain.cpp',
+  'init/descendants.cpp',
   'init/enclose.cpp',
+  'init/limit_watch.cpp',
   'init/main.cpp',
   'init/supervise.cpp',
   sandbox_channel_source,
@@ -83,6 +86,18 @@ executable(
   include_directories: root,
   cpp_args: '-fno-sanitize=all',
   link_args: ['-static', '-fno-sanitize=all'],
+  override_options: ['unity=on', 'unity_size=32'],
+)
+
+executable(
+  'tipstaff-docker',
+  'docker/berth.cpp',
+  'docker/keeper.cpp',
+  'docker/main.cpp',
+  'docker/order.cpp',
+  'docker/spare.cpp',
+  'docker/sweep.cpp',
+  dependencies: [docker_dep, sandbox_dep],
   override_options: ['unity=on', 'unity_size=32'],
 )
 
@@ -113,6 +128,7 @@ executable(
   'daemon/daemon.cpp',
   'daemon/main.cpp',
   'daemon/notifier.cpp',
+  'daemon/orphans.cpp',
   'daemon/parent_environment.cpp',
   'daemon/person_secret.cpp',
   'daemon/process.cpp',
@@ -124,9 +140,12 @@ executable(
     console_dep,
     http_dep,
     rpc_server_dep,
+    sandbox_dep,
     store_dep,
     vault_dep,
   ],
 )
 
 executable('bench-verdicts', 'bench/verdicts.cpp', dependencies: kernel_dep)
+
+executable('tipstaff-engine-exec', 'bench/engine_exec.cpp', dependencies: docker_dep)

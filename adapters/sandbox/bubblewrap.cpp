@@ -6,14 +6,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/openat2.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
+#include "adapters/sandbox/file_version.hpp"
 #include "adapters/sandbox/mount_plan.hpp"
 #include "adapters/sandbox/namespaces.hpp"
 #include "adapters/sandbox/private_home.hpp"
@@ -27,31 +26,13 @@ Path init_program() {
   return os::program_folder() / "tipstaff-init";
 }
 
-/// A file's inode and time of birth: inode numbers are used again at once.
-using FileVersion = std::optional<std::array<std::uint64_t, 3>>;
-using FrozenFiles = std::map<Path, FileVersion>;
-
-FileVersion version_of(const Path& path) {
-  struct statx status{};
-  if (::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &status) != 0) {
-    return std::nullopt;
-  }
-  return {{status.stx_ino, static_cast<std::uint64_t>(status.stx_btime.tv_sec),
-           status.stx_btime.tv_nsec}};
-}
-
-FrozenFiles versions_of(const std::vector<Path>& paths) {
-  FrozenFiles versions;
-  for (const Path& path : paths) {
-    versions[path] = version_of(path);
-  }
-  return versions;
-}
-
 class BubblewrapProcess : public Enclosure {
  public:
-  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen)
-      : process_{process}, output_{std::move(output)}, frozen_{std::move(frozen)} {}
+  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen, Moves moved)
+      : process_{process},
+        output_{std::move(output)},
+        frozen_{std::move(frozen)},
+        moved_{std::move(moved)} {}
   ~BubblewrapProcess() override {
     if (process_ == 0) return;
     ::kill(process_, SIGKILL);
@@ -80,8 +61,8 @@ class BubblewrapProcess : public Enclosure {
       if (!now || std::exchange(version, now) == now) continue;
 
       const int output = output_.get();
-      const auto helper =
-          spawn({init_program(), "freeze", path}, {output, output, output, mount_namespace.get()});
+      const auto helper = spawn({init_program(), "freeze", translate(path, moved_)},
+                                {output, output, output, mount_namespace.get()});
       if (!helper || wait_for(*helper) != 0) {
         return failure(path.string() + " was replaced, and could not be made read-only again");
       }
@@ -93,6 +74,7 @@ class BubblewrapProcess : public Enclosure {
   pid_t process_;
   os::Fd output_;
   FrozenFiles frozen_;
+  Moves moved_;
 };
 
 /// A command line, and the open files that it names by number.
@@ -106,9 +88,9 @@ class CommandLine {
     using enum Mount::Type;
     switch (mount.type) {
       case read:
-        return add_open("--ro-bind-fd", open_exactly(mount.at), mount.at);
+        return add_open("--ro-bind-fd", open_exactly(mount.host_path()), mount.at);
       case write:
-        return add_open("--bind-fd", open_exactly(mount.at), mount.at);
+        return add_open("--bind-fd", open_exactly(mount.host_path()), mount.at);
       case file:
         // Tipstaff's own folder ends up read-only as a whole, which saves a mount for each file.
         return add_open(within(mount.at, provided_folder) ? "--file" : "--ro-bind-data",
@@ -166,14 +148,9 @@ class CommandLine {
 };
 
 void add_enclosure(CommandLine& line, const MountPlan& plan, const std::set<std::uint16_t>& ports) {
-  line.add({init_program(), "enclose", "udp", fmt::format("127.0.0.1:{}", dns_port)});
-  for (const std::uint16_t port : own_ports) {
-    line.add({"tcp", fmt::format("127.0.0.1:{}", port)});
-  }
-  for (const std::uint16_t port : ports) {
-    // Each name gets an address of its own in 127/8.
-    if (std::ranges::count(own_ports, port) == 0)
-      line.add({"tcp", fmt::format("0.0.0.0:{}", port)});
+  line.add({init_program(), "enclose"});
+  for (const auto& [protocol, endpoint] : gate_listeners(ports)) {
+    line.add({protocol, endpoint});
   }
   for (const Path& link : plan.pinned_links) {
     line.add({"pin", link});
@@ -218,8 +195,8 @@ Result<Sandbox> open_planned(const MountPlan& plan, const std::set<std::uint16_t
   if (!process) return failure(process.error());
   theirs.reset();
 
-  auto enclosure =
-      std::make_unique<BubblewrapProcess>(*process, std::move(*output), std::move(frozen));
+  auto enclosure = std::make_unique<BubblewrapProcess>(*process, std::move(*output),
+                                                       std::move(frozen), plan.moved);
   return Sandbox::await(std::move(ours), std::move(enclosure), plan.home);
 }
 

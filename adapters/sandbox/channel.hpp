@@ -19,14 +19,17 @@ constexpr int channel_descriptor = 3;
 /// How `tipstaff-init enclose` exits when the host would not let it make or use namespaces.
 constexpr int namespaces_refused = 3;
 
+enum class Resource : std::uint8_t { memory, processes };
+
 enum class Say : std::uint8_t {
   // From the sandbox.
-  listener,   ///< Carries one listening socket.
-  ready,      ///< Carries a pidfd of the sandbox's first process, and its mount namespace.
-  terminal,   ///< Carries the master side of a new terminal, and its other side.
-  stopped,    ///< The command was suspended, and every other process with it.
-  exited,     ///< Every other process is gone. The value is the command's wait status.
-  timed_out,  ///< Every other process is gone.
+  listener,    ///< Carries one listening socket.
+  ready,       ///< Carries a pidfd of the sandbox's first process, and its mount namespace.
+  terminal,    ///< Carries the master side of a new terminal, and its other side.
+  stopped,     ///< The command was suspended, and every other process with it.
+  exited,      ///< Every other process is gone. The value is the command's wait status.
+  timed_out,   ///< Every other process is gone.
+  over_limit,  ///< Every other process is gone. The value is the Resource.
 
   // To the sandbox.
   /// Carries a channel for the answer: the same word, with a connection to the port that the value
@@ -37,6 +40,9 @@ enum class Say : std::uint8_t {
   /// folder, the number of arguments, the arguments and the environment. The value is the time
   /// limit in milliseconds, or zero.
   start,
+  /// Before `start`: wait for another command after that one, if the value is not zero.
+  keep,
+  watch_limits,  ///< Carries a control group's memory.events and pids.events.
   resume,
   signal_command,
   signal_job,  ///< For the command's process group, as a terminal would send it.

@@ -15,4 +15,7 @@ Environment host_environment();
 /// and those named in `passed`, beside the ones that lead clients to the gate.
 Environment clean_environment(const Environment& host, const std::vector<std::string>& passed);
 
+/// The same without what describes the host's programs and account, unless `passed` names it.
+Environment image_environment(const Environment& host, const std::vector<std::string>& passed);
+
 }  // namespace tipstaff::sandbox

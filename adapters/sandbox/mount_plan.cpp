@@ -7,6 +7,7 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "kernel/text/printable.hpp"
 
@@ -21,8 +22,11 @@ bool from_host(Type type) {
 }
 
 Objection object_to_sharing(const Layout& layout, const Path& path) {
+  const bool lent = std::ranges::any_of(
+      layout.lent, [&](const Place& place) { return within(path, place.real); });
   for (const Place& own : layout.own) {
-    if (within(path, own.real)) return "it is inside Tipstaff's own folder " + own.real.string();
+    if (!lent && within(path, own.real))
+      return "it is inside Tipstaff's own folder " + own.real.string();
   }
   const bool devices = within(path, "/dev") && !within(path, "/dev/shm");
   if (devices || within(path, "/proc") || within(provided_folder, path)) {
@@ -124,11 +128,12 @@ class Planner {
       put(substitute);
     }
     recreate_links();
-    return {.mounts = in_order(),
+    return {.mounts = moved(in_order()),
             .pinned_links = {pinned_links_.begin(), pinned_links_.end()},
             .home = home_,
             .kept_home = layout_.kept_home,
-            .frozen_files = frozen_files_};
+            .frozen_files = frozen_files_,
+            .moved = layout_.moved};
   }
 
  private:
@@ -264,12 +269,38 @@ class Planner {
       const auto pins = lasts ? folders_to_pin(at) : std::set<Path>{};
       if (!pins.empty()) ordered.push_back(mount);
       for (const Path& folder : std::views::reverse(pins)) {
-        ordered.push_back({.type = Type::scratch, .at = folder});
+        const Path source =
+            mount.type == Type::write ? folder : translate(folder, {{at, layout_.kept_home}});
+        ordered.push_back({.type = Type::scratch, .at = folder, .source = source});
       }
       ordered.push_back(mount);
     }
     for (Mount& mount : ordered) {
       mount.in_home = is_kept_home(holder_of(mount.at.parent_path()));
+    }
+    return ordered;
+  }
+
+  /// A moved share takes all that is mounted in it along, so it is protected as before. Where some
+  /// other share still shows it at the host's path, its mounts stay there too.
+  [[nodiscard]] std::vector<Mount> moved(const std::vector<Mount>& mounts) const {
+    std::vector<Mount> ordered;
+    std::map<Path, std::vector<Mount>> by_target;
+    for (const Mount& mount : mounts) {
+      bool stays = true;
+      bool outermost = true;
+      for (const auto& [from, to] : layout_.moved) {
+        if (!within(mount.at, from)) continue;
+        if (std::exchange(outermost, false)) stays = from_host(backing(from.parent_path()));
+        Mount& copy = by_target[to].emplace_back(mount);
+        copy.at = translate(mount.at, {{from, to}});
+        if (from_host(mount.type)) copy.source = mount.at;
+        copy.in_home = false;
+      }
+      if (stays) ordered.push_back(mount);
+    }
+    for (const auto& [target, copies] : by_target) {
+      ordered.insert(ordered.end(), copies.begin(), copies.end());
     }
     return ordered;
   }

@@ -34,11 +34,15 @@ struct Layout {
   Path kept_home;
   /// Tipstaff's folders: invisible and immovable, whatever else is shared.
   std::vector<Place> own;
+  /// The exceptions, which were made for this sandbox.
+  std::vector<Place> lent;
   /// Invisible, unless `read` or `write` names exactly them.
   std::vector<Place> masked;
   /// Read-only and immovable wherever they would be writable.
   std::vector<Place> frozen;
   std::vector<Substitute> substitutes;
+  /// By their real paths.
+  Moves moved;
 };
 
 struct Mount {
@@ -57,12 +61,15 @@ struct Mount {
   };
 
   Type type{};
-  /// What comes from the host keeps its path.
   Path at;
   std::string content;
   Shape shape = Shape::folder;
   /// Its place is in the kept home, where the agent may have left something else.
   bool in_home = false;
+  /// The host's path, for a share that was moved. Also for a scratch folder that only pins one.
+  Path source;
+
+  [[nodiscard]] const Path& host_path() const { return source.empty() ? at : source; }
 };
 
 struct MountPlan {
@@ -75,6 +82,8 @@ struct MountPlan {
   Path kept_home;
   /// The files that are read-only inside a writable folder.
   std::vector<Path> frozen_files;
+  /// The links and frozen files above are the host's, and are seen through these.
+  Moves moved;
 };
 
 /// Fails, naming the cause and the fix, when the layout would expose what must stay outside.

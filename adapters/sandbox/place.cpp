@@ -48,4 +48,13 @@ bool within(const Path& path, const Path& folder) {
   return inner.size() == outer.size() || outer.back() == '/' || inner[outer.size()] == '/';
 }
 
+Path translate(const Path& path, const Moves& moves) {
+  Path translated = path;
+  // A folder sorts before what it holds.
+  for (const auto& [from, to] : moves) {
+    if (within(path, from)) translated = path == from ? to : to / path.lexically_relative(from);
+  }
+  return translated;
+}
+
 }  // namespace tipstaff::sandbox

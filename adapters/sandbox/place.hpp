@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <vector>
 
 namespace tipstaff::sandbox {
@@ -32,5 +33,11 @@ Place locate(const Path& path);
 
 /// Whether `path` is `folder` or lies beneath it, going by the names alone.
 bool within(const Path& path, const Path& folder);
+
+/// Folders, each with the path that it has on the other side of a sandbox's wall.
+using Moves = std::map<Path, Path>;
+
+/// The path on the other side, going by the deepest folder that holds it. Otherwise it is the same.
+Path translate(const Path& path, const Moves& moves);
 
 }  // namespace tipstaff::sandbox

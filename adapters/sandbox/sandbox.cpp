@@ -1,6 +1,7 @@
 #include "adapters/sandbox/sandbox.hpp"
 
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -36,6 +37,16 @@ Exit exit_from_status(int status) {
 
 Exit timed_out() {
   return {.ending = Ending::timed_out, .status = 124};
+}
+
+Exit over_limit(Resource resource) {
+  const bool memory = resource == Resource::memory;
+  return {.ending = memory ? Ending::out_of_memory : Ending::too_many_processes,
+          .status = signal_status_base + SIGKILL,
+          .detail = memory ? "the command ran out of memory, and was killed. The limit is `memory` "
+                             "in the policy's [sandbox]"
+                           : "the command started too many processes, and was killed. The limit is "
+                             "`pids` in the policy's [sandbox]"};
 }
 
 Result<Sandbox> Sandbox::await(os::Fd channel, std::unique_ptr<Enclosure> enclosure, Path home) {
@@ -75,11 +86,17 @@ Result<PrivateTerminal> Sandbox::open_terminal() {
                          .slave = std::move(reply->descriptors[1])};
 }
 
+void Sandbox::watch_limits(const os::Fd& memory_events, const os::Fd& pids_events) {
+  send_message(channel_.get(), Say::watch_limits, 0,
+               std::array{memory_events.get(), pids_events.get()});
+}
+
 Result<void> Sandbox::start(Invocation invocation) {
   const auto has_nul = [](const std::string& text) { return text.find('\0') != std::string::npos; };
   if (invocation.arguments.empty() || std::ranges::any_of(invocation.arguments, has_nul)) {
     return failure("a command needs a program, and arguments without NUL bytes");
   }
+  enclosure_->adapt(invocation);
   invocation.environment["HOME"] = home_;
   invocation.environment["PWD"] = invocation.folder;
 
@@ -87,6 +104,7 @@ Result<void> Sandbox::start(Invocation invocation) {
   if (!description) return failure(description.error());
   const auto [input, output, error] = invocation.streams;
   const std::array descriptors{input, output, error, description->get()};
+  send_message(channel_.get(), Say::keep, invocation.keep ? 1 : 0);
   if (!send_message(channel_.get(), Say::start, invocation.timeout.count(), descriptors)) {
     return failure(enclosure_->explain_failure());
   }
@@ -119,9 +137,13 @@ std::optional<Exit> Sandbox::next_change() {
   const auto message = receive_message(channel_.get());
   if (message && message->say == Say::stopped) return std::nullopt;
   if (message && message->say == Say::timed_out) return timed_out();
+  if (message && message->say == Say::over_limit) {
+    return over_limit(static_cast<Resource>(message->value));
+  }
   if (message) return exit_from_status(static_cast<int>(message->value));
 
   destroy();
+  if (auto explained = enclosure_->explain_death()) return explained;
   return Exit{.ending = Ending::signalled,
               .status = signal_status_base + SIGKILL,
               .detail = "the sandbox was killed"};
@@ -129,9 +151,14 @@ std::optional<Exit> Sandbox::next_change() {
 
 void Sandbox::destroy() {
   if (!init_) return;
+  // Hanging up has it kill the rest and exit, even where it is another user's and takes no signal.
+  ::shutdown(channel_.get(), SHUT_WR);
+  pollfd gone{.fd = init_.get(), .events = POLLIN};
+  constexpr int patience_ms = 2000;
+  if (!enclosure_->has_process_namespace()) TEMP_FAILURE_RETRY(::poll(&gone, 1, patience_ms));
+
   // The first process of a PID namespace takes all the others with it, and ends last.
   ::syscall(SYS_pidfd_send_signal, init_.get(), SIGKILL, nullptr, 0);
-  pollfd gone{.fd = init_.get(), .events = POLLIN};
   TEMP_FAILURE_RETRY(::poll(&gone, 1, -1));
   init_.reset();
 }

@@ -15,6 +15,19 @@
 
 namespace tipstaff::sandbox {
 
+struct Invocation {
+  std::vector<std::string> arguments;
+  Environment environment;
+  /// The working folder, as the sandbox sees it.
+  Path folder;
+  /// Input, output and error. They are duplicated, not taken.
+  std::array<int, 3> streams{};
+  /// Zero for none.
+  Duration timeout{};
+  /// The sandbox stays for another command, with its files but none of its processes.
+  bool keep = false;
+};
+
 /// A provider's hold on the walls around `tipstaff-init`. Dropping it takes them down.
 class Enclosure {
  public:
@@ -25,17 +38,15 @@ class Enclosure {
 
   /// See Sandbox::mend.
   virtual Result<void> mend(const os::Fd& mount_namespace) = 0;
-};
 
-struct Invocation {
-  std::vector<std::string> arguments;
-  Environment environment;
-  /// The working folder, as the sandbox sees it.
-  Path folder;
-  /// Input, output and error. They are duplicated, not taken.
-  std::array<int, 3> streams{};
-  /// Zero for none.
-  Duration timeout{};
+  /// Why `tipstaff-init` went away in the middle of a command, if the provider can tell.
+  virtual std::optional<Exit> explain_death() { return std::nullopt; }
+
+  /// For a provider that cannot put the gate and the files where an invocation expects them.
+  virtual void adapt(Invocation& /*invocation*/) const {}
+
+  /// Whether killing `tipstaff-init` kills all the rest.
+  [[nodiscard]] virtual bool has_process_namespace() const { return true; }
 };
 
 /// The two sides of a terminal that exists only inside a sandbox.
@@ -59,7 +70,12 @@ class Sandbox {
   /// Before `start`: makes the terminal that will control the command.
   Result<PrivateTerminal> open_terminal();
 
-  /// Starts the one command. A program that cannot be run exits with 126 or 127, as in a shell.
+  /// Before `start`: a command that runs into a limit of this control group is killed, and ends as
+  /// `over_limit` says. These are the group's memory.events and pids.events.
+  void watch_limits(const os::Fd& memory_events, const os::Fd& pids_events);
+
+  /// Starts a command: the only one, unless the last was kept. A program that cannot be run exits
+  /// with 126 or 127, as in a shell.
   Result<void> start(Invocation invocation);
 
   /// A connection to a server inside. Empty when there is none. Any thread may call it.
@@ -100,5 +116,8 @@ class Sandbox {
 
 /// How a command ends when its time is up.
 Exit timed_out();
+
+/// How it ends when it runs into a limit.
+Exit over_limit(Resource resource);
 
 }  // namespace tipstaff::sandbox

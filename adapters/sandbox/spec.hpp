@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "adapters/sandbox/place.hpp"
+#include "kernel/base/resources.hpp"
 
 namespace tipstaff::sandbox {
 
@@ -19,6 +21,26 @@ constexpr std::uint16_t dns_port = 53;
 inline constexpr std::array own_ports{proxy_port, session_port, dns_port};
 
 using Environment = std::map<std::string, std::string>;
+
+/// A socket that `tipstaff-init` makes for the gate.
+struct GateListener {
+  std::string protocol;
+  std::string endpoint;
+};
+
+/// The gate's own, and one on every address for each of `ports`.
+std::vector<GateListener> gate_listeners(const std::set<std::uint16_t>& ports);
+
+struct DockerOptions {
+  /// The engine's. Empty for the usual one.
+  Path socket;
+  /// How many containers to keep ready for the next sandboxes with the same spec.
+  unsigned warm = 0;
+  /// Where a pull's progress is written, a line at a time.
+  std::optional<int> progress;
+
+  bool operator==(const DockerOptions&) const = default;
+};
 
 /// All paths are absolute, and may lead through symbolic links.
 struct Spec {
@@ -40,6 +62,18 @@ struct Spec {
   std::set<std::uint16_t> ports;
   /// The caller's variables, which tell where its toolchains are. They are not passed on.
   Environment host;
+  /// Shared folders that the sandbox sees at another path than the host's, such as /workspace.
+  Moves moved;
+  /// Folders inside `own` that may be shared all the same.
+  std::vector<Path> lent;
+  /// For a provider that uses one.
+  std::string image;
+  Resources limits;
+  DockerOptions docker;
+  /// "AGENT/EXEC". After a crash, what became of the sandbox is recorded for that exec.
+  std::string label;
+
+  bool operator==(const Spec&) const = default;
 };
 
 }  // namespace tipstaff::sandbox

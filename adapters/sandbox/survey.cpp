@@ -107,6 +107,7 @@ Layout survey_host(const Spec& spec) {
       .homes = real_homes(),
       .kept_home =
           spec.home.empty() ? Path{} : locate(spec.home.parent_path()).real / spec.home.filename(),
+      .lent = locate_all(spec.lent),
       .frozen = locate_all(spec.frozen),
       .substitutes = trust_files(spec.authority, program_folders(spec.host)),
   };
@@ -114,6 +115,10 @@ Layout survey_host(const Spec& spec) {
   std::vector<Place> writable = layout.write;
   writable.push_back(layout.workspace);
   layout.toolchains = find_toolchains(spec.host, writable);
+
+  for (const auto& [host, inside] : spec.moved) {
+    layout.moved[locate(host).real] = inside;
+  }
 
   add_name_files(layout.substitutes);
   for (const auto& [path, content] : spec.files) {
@@ -125,7 +130,8 @@ Layout survey_host(const Spec& spec) {
   for (const Place& home : layout.homes) {
     layout.own.push_back(locate(home.real / ".local/state/tipstaff"));
   }
-  for (const char* program : {"tipstaff", "tipstaffd", "tipstaff-init", "tipstaff-replay"}) {
+  for (const char* program :
+       {"tipstaff", "tipstaffd", "tipstaff-docker", "tipstaff-init", "tipstaff-replay"}) {
     layout.frozen.push_back(locate(os::program_folder() / program));
   }
 

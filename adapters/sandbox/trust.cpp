@@ -27,6 +27,10 @@ Place system_bundle() {
   return {};
 }
 
+std::string bundle_with(const Place& system, const std::string& authority) {
+  return os::read_file(system.real).value_or("") + "\n" + authority;
+}
+
 /// Java has no variable for its roots, short of one that makes every start print a line.
 std::set<Path> java_stores(const std::vector<Path>& program_folders) {
   std::vector<Path> candidates{"/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts"};
@@ -50,7 +54,7 @@ std::set<Path> java_stores(const std::vector<Path>& program_folders) {
 std::vector<Substitute> trust_files(const std::string& authority,
                                     const std::vector<Path>& program_folders) {
   const Place system = system_bundle();
-  const std::string bundle = os::read_file(system.real).value_or("") + "\n" + authority;
+  const std::string bundle = bundle_with(system, authority);
 
   std::vector<Substitute> files{{.place = {.real = authority_path()}, .content = authority},
                                 {.place = {.real = bundle_path()}, .content = bundle}};
@@ -62,6 +66,15 @@ std::vector<Substitute> trust_files(const std::string& authority,
     files.push_back({.place = {.real = store, .shape = Shape::file}, .content = keystore});
   }
   return files;
+}
+
+std::map<Path, std::string> image_trust_files(const std::string& authority) {
+  const std::string bundle = bundle_with(system_bundle(), authority);
+  return {{authority_path(), authority},
+          {bundle_path(), bundle},
+          {"/etc/ssl/certs/ca-certificates.crt", bundle},
+          {"/etc/pki/tls/certs/ca-bundle.crt", bundle},
+          {"/etc/ssl/certs/java/cacerts", java_keystore(bundle)}};
 }
 
 Environment trust_variables() {

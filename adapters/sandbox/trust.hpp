@@ -14,6 +14,9 @@ namespace tipstaff::sandbox {
 std::vector<Substitute> trust_files(const std::string& authority,
                                     const std::vector<Path>& program_folders);
 
+/// The same for an image, whose files are unknown: the bundle at the usual distributions' places.
+std::map<Path, std::string> image_trust_files(const std::string& authority);
+
 /// The variables that point clients with roots of their own at the bundle.
 Environment trust_variables();
 

@@ -55,7 +55,12 @@ Identity identity_of(const Connection& connection) {
 Identity identity_of(const Command& command) {
   std::vector<std::string> words(command.arguments.size());
   std::ranges::transform(command.arguments, words.begin(), json_string);
-  return {"command", command.workspace, fmt::format("[{}]", fmt::join(words, ","))};
+  std::string arguments = fmt::format("[{}]", fmt::join(words, ","));
+  if (!command.sandbox.empty() || !command.image.empty()) {
+    arguments = fmt::format(R"({{"image":{},"sandbox":{},"words":{}}})", json_string(command.image),
+                            json_string(command.sandbox), arguments);
+  }
+  return {"command", command.workspace, std::move(arguments)};
 }
 
 // However many requests lack it, and in whatever place, it is one thing to answer.
@@ -96,6 +101,8 @@ std::string wording_of(const Connection& connection) {
 
 std::string wording_of(const Command& command) {
   std::string line = "run";
+  if (!command.image.empty()) line += " in " + shell_word(command.image) + ":";
+  if (command.sandbox == "subprocess") line += " unconfined:";
   for (const std::string& word : command.arguments) {
     line.append(" ").append(shell_word(word));
   }

@@ -5,6 +5,7 @@
 
 #include "kernel/content/canary.hpp"
 #include "kernel/gate/parts.hpp"
+#include "kernel/policy/offer.hpp"
 #include "kernel/tool/floors.hpp"
 
 namespace tipstaff::gate {
@@ -108,6 +109,9 @@ Verdict assess_command(const Standing& standing, const Command& command) {
   if (standing.session != nullptr &&
       (standing.session->by == Principal::person || standing.session->by == Principal::plugin)) {
     return {.outcome = Outcome::allow, .reason = Reason::default_allow};
+  }
+  if (auto missing = policy::not_offered(standing.policy->sandbox, command)) {
+    return {.reason = Reason::not_offered, .detail = std::move(*missing)};
   }
   return assess_tool(standing, {.name = std::string{command_tool}});
 }

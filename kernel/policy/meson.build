@@ -4,6 +4,7 @@ kernel_sources += files(
   'extension.cpp',
   'learn.cpp',
   'network.cpp',
+  'offer.cpp',
   'overview.cpp',
   'path.cpp',
   'policy.cpp',

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernel/base/limits.hpp"
+#include "kernel/base/resources.hpp"
 #include "kernel/base/result.hpp"
 #include "schemas/terms.values.hpp"
 
@@ -45,6 +46,8 @@ struct SandboxRules {
   std::map<std::string, std::string> variables;
   std::vector<std::string> secrets;
   std::vector<std::string> images;
+  std::vector<std::string> providers{"bwrap", "docker"};
+  Resources limits;
   std::vector<std::string> private_paths{"."};
 };
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
+#include "kernel/policy/offer.hpp"
 #include "kernel/text/ascii.hpp"
 #include "kernel/text/printable.hpp"
 
@@ -37,14 +39,30 @@ Result<std::string> parse_variable_name(std::string_view text) {
   return failure(fmt::format("{} is not the name of an environment variable", text::quote(text)));
 }
 
-Result<std::string> parse_image_name(std::string_view text) {
-  const auto in_name = [](char c) {
-    return text::is_alphanumeric(c) || text::has_any_of({&c, 1}, "-_./:@");
-  };
-  if (!text.empty() && text::is_alphanumeric(text.front()) && std::ranges::all_of(text, in_name)) {
+Result<std::string> parse_provider_name(std::string_view text) {
+  return text::parse_word(text, {"bwrap", "docker", "subprocess"}).map([text](std::size_t) {
     return std::string{text};
+  });
+}
+
+Result<std::uint64_t> parse_memory(std::string_view text) {
+  std::uint32_t number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::string_view unit{rest, text.data() + text.size()};
+  if (error != std::errc{} || (unit != "MiB" && unit != "GiB")) {
+    return failure(
+        fmt::format(R"({} is not a size such as "512MiB" or "4GiB")", text::quote(text)));
   }
-  return failure(fmt::format("{} is not the name of an image", text::quote(text)));
+  const std::uint64_t size = std::uint64_t{number} << (unit == "MiB" ? 20 : 30);
+  if (size < 16 * mebibyte) return failure("a sandbox needs at least 16MiB");
+  return size;
+}
+
+void read_resources(text::Table& table, Resources& limits) {
+  limits.memory = table.value("memory", parse_memory).value_or(limits.memory);
+  limits.cpus = static_cast<std::uint32_t>(table.number("cpus", 1, 4096).value_or(limits.cpus));
+  limits.pids =
+      static_cast<std::uint32_t>(table.number("pids", 16, 4'000'000).value_or(limits.pids));
 }
 
 void read_variables(text::Table& table, SandboxRules& rules) {
@@ -72,6 +90,10 @@ SandboxRules read_sandbox(text::Table& table) {
                      .env = table.values("env", parse_variable_name),
                      .secrets = table.values("secrets", parse_variable_name),
                      .images = table.values("images", parse_image_name)};
+
+  auto providers = table.values("providers", parse_provider_name);
+  if (table.has("providers")) rules.providers = std::move(providers);
+  read_resources(table, rules.limits);
 
   table.table("set", [&](text::Table& variables) { read_variables(variables, rules); });
 

@@ -69,6 +69,8 @@ std::string sentence_for(Reason reason, const Verdict& verdict) {
                   : ": " + detail);
     case Reason::canary:
       return "a canary from the agent's input was found in " + detail;
+    case Reason::not_offered:
+      return "the policy does not offer " + detail;
     case Reason::secret_withheld:
       return "the secret is withheld: " + detail;
     case Reason::secret_missing:
@@ -131,6 +133,8 @@ std::string advice_for(const Verdict& verdict) {
       return "A person can allow it under network.allow_private in the policy.";
     case Reason::deny_rule:
       return "No answer overrides this. A person can change the rule.";
+    case Reason::not_offered:
+      return "A person can add it to `images` or `providers` in the policy's [sandbox].";
     case Reason::default_deny:
       return "A person can allow it with a [[network.rule]] in the policy.";
     case Reason::unanswered:

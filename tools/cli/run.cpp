@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "adapters/sandbox/bubblewrap.hpp"
 #include "adapters/sandbox/git_guard.hpp"
 #include "adapters/sandbox/publisher.hpp"
 #include "kernel/text/time.hpp"
@@ -22,7 +21,8 @@ Result<Exit> run_in_sandbox(const RunPlan& plan, const sandbox::GitGuard& git,
                             Attachment& attachment) {
   auto published = sandbox::Publisher::listen(plan.publish);
   if (!published) return failure(published.error());
-  auto sandbox = sandbox::open_bubblewrap(plan.spec);
+  if (!plan.provider->warning.empty()) tell(fmt::format("tipstaff: {}\n", plan.provider->warning));
+  auto sandbox = plan.provider->open(plan.spec);
   if (!sandbox) return failure(sandbox.error());
 
   Foreground command{*sandbox, git};
@@ -119,7 +119,8 @@ void add_run(CLI::App& app, std::span<char*> typed) {
       ->type_name("NAME");
   run.add_option("--workspace", options->workspace, "The writable folder (default: this one)")
       ->type_name("DIR");
-  run.add_option("--sandbox", options->sandbox, "The kind of sandbox")->type_name("bwrap|docker");
+  run.add_option("--sandbox", options->sandbox, "The kind of sandbox")
+      ->type_name("bwrap|docker|subprocess");
   run.add_option("--image", options->image, "The image for a Docker sandbox")->type_name("IMAGE");
   run.add_option("--timeout", options->timeout, "Kill the command after this long, such as 10m")
       ->type_name("TIME");

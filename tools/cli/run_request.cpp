@@ -6,9 +6,10 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "adapters/sandbox/spec.hpp"
+#include "adapters/sandbox/providers.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/net/host.hpp"
+#include "kernel/policy/offer.hpp"
 #include "kernel/text/time.hpp"
 #include "tools/cli/policy_file.hpp"
 #include "tools/cli/run_again.hpp"
@@ -19,12 +20,12 @@ namespace {
 Result<void> check_run_options(const RunOptions& options) {
   if (options.command.empty()) return failure("name a command: tipstaff run -- COMMAND");
   if (options.rerun && !options.unattended) return failure("--rerun needs --unattended");
-  if (options.sandbox == "docker" || options.image) {
-    return failure("Docker sandboxes are not available yet. Leave out --sandbox and --image");
+  if (options.image) {
+    const auto image = policy::parse_image_name(*options.image);
+    if (!image) return failure("--image: " + image.error());
   }
-  if (options.sandbox != "bwrap") {
-    return failure(fmt::format("--sandbox is bwrap or docker, not '{}'", options.sandbox));
-  }
+  const auto provider = sandbox::choose_provider(options.sandbox, options.image.value_or(""));
+  if (!provider) return failure(provider.error() + ". See --sandbox and --image");
   if (std::getenv("TIPSTAFF_TOKEN") != nullptr &&
       (options.policy || options.agent || options.workspace)) {
     return failure(
@@ -67,6 +68,10 @@ Result<RunRequest> read_run_request(const RunOptions& options) {
       .agent = options.agent ? AgentName{*options.agent} : agent_of_workspace(workspace.real),
       .launch = {.command = {.arguments = options.command, .workspace = workspace.real}}};
 
+  request.launch.command.image = options.image.value_or("");
+  // What goes without saying is left out, so that one command has one digest.
+  if (options.sandbox != "bwrap" && !options.image)
+    request.launch.command.sandbox = options.sandbox;
   request.environment = sandbox::host_environment();
 
   if (options.timeout) {

@@ -15,7 +15,7 @@ struct RunOptions {
   std::optional<std::string> policy;
   std::optional<std::string> agent;
   std::optional<std::string> workspace;
-  std::string sandbox = "bwrap";
+  std::string sandbox;
   std::optional<std::string> image;
   std::optional<std::string> timeout;
   std::vector<std::string> publish;

@@ -6,6 +6,7 @@
 #include "adapters/sandbox/host_ports.hpp"
 #include "kernel/policy/network.hpp"
 #include "kernel/policy/policy.hpp"
+#include "tools/daemon/settings.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -74,7 +75,8 @@ std::string authorities_of(const api::Launched& launched) {
   return pem;
 }
 
-sandbox::Environment environment_of(const api::Launched& launched,
+sandbox::Environment environment_of(const sandbox::Provider& provider,
+                                    const api::Launched& launched,
                                     const policy::SandboxRules& rules, sandbox::Environment host) {
   std::vector<std::string> passed = rules.env;
   for (const auto& [name, value] : rules.variables) {
@@ -82,11 +84,18 @@ sandbox::Environment environment_of(const api::Launched& launched,
     passed.push_back(name);
   }
 
-  sandbox::Environment environment = sandbox::clean_environment(host, passed);
+  sandbox::Environment environment = sandbox::environment_for(provider, host, passed);
   for (const auto& [name, value] : launched.environment) {
     environment[name] = value;
   }
   return environment;
+}
+
+Result<sandbox::DockerOptions> docker_options(const os::Home& home) {
+  return daemon::load_settings(home).map([](const daemon::Settings& settings) {
+    const auto& [socket, warm, warm_runs] = settings.docker;
+    return sandbox::DockerOptions{socket, warm_runs ? warm : 0, STDERR_FILENO};
+  });
 }
 
 }  // namespace
@@ -101,8 +110,16 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
   const auto write = host_paths(policy.sandbox.write, workspace);
   if (!read || !write) return failure(read ? write.error() : read.error());
 
+  const Command& command = request.launch.command;
+  const auto provider = sandbox::choose_provider(command.sandbox, command.image);
+  if (!provider) return failure(provider.error());
+  const auto docker =
+      (*provider)->uses_image ? docker_options(request.home) : sandbox::DockerOptions{};
+  if (!docker) return failure(docker.error());
+
   const sandbox::Environment& host = request.environment;
   return RunPlan{
+      .provider = *provider,
       .spec = {.workspace = workspace,
                .read = *read,
                .write = *write,
@@ -111,9 +128,13 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
                .home = home_of(request, launched, policy),
                .authority = authorities_of(launched),
                .ports = gate_ports(policy, request.publish),
-               .host = host},
+               .host = host,
+               .image = command.image,
+               .limits = policy.sandbox.limits,
+               .docker = *docker,
+               .label = launched.agent.text + "/" + launched.exec.text},
       .invocation = {.arguments = request.launch.command.arguments,
-                     .environment = environment_of(launched, policy.sandbox, host),
+                     .environment = environment_of(**provider, launched, policy.sandbox, host),
                      .folder = working_folder(workspace),
                      .timeout = request.launch.timeout},
       .publish = request.publish};

@@ -1,12 +1,13 @@
 // The sandbox and the invocation that a recorded launch calls for.
 #pragma once
 
-#include "adapters/sandbox/sandbox.hpp"
+#include "adapters/sandbox/providers.hpp"
 #include "tools/cli/run_request.hpp"
 
 namespace tipstaff::cli {
 
 struct RunPlan {
+  const sandbox::Provider* provider = nullptr;
   sandbox::Spec spec;
   sandbox::Invocation invocation;
   std::vector<std::uint16_t> publish;

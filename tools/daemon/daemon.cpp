@@ -103,6 +103,7 @@ Result<void> Daemon::start_services() {
       .forget = [this](const AgentName& agent) { remove_home_of(home_, agent, *children_); }});
 
   children_ = std::make_unique<Children>(loop_);
+  orphans_ = std::make_unique<Orphans>(*runtime_, *children_, home_);
   rerunner_ = std::make_unique<Rerunner>(*services_, *children_, home_,
                                          [this](const AgentName& agent, const Question& question) {
                                            if (notifier_) notifier_->tell_not_done(agent, question);

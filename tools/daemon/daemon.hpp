@@ -9,6 +9,7 @@
 #include "adapters/net/loop.hpp"
 #include "adapters/rpc/server.hpp"
 #include "tools/daemon/notifier.hpp"
+#include "tools/daemon/orphans.hpp"
 #include "tools/daemon/rerunner.hpp"
 #include "tools/daemon/settings.hpp"
 
@@ -47,6 +48,7 @@ class Daemon {
   std::unique_ptr<capabilities::Services> services_;
   std::unique_ptr<Children> children_;
   std::unique_ptr<Notifier> notifier_;
+  std::unique_ptr<Orphans> orphans_;
   std::unique_ptr<Rerunner> rerunner_;
   std::unique_ptr<console::Console> console_;
   std::unique_ptr<rpc::Server> api_;

@@ -58,6 +58,17 @@ void read_limits(text::Table& table, Limits& limits) {
   read_number(table, "policy_rules", limits.policy_rules, 1, largest_count);
 }
 
+Result<std::string> parse_socket_path(std::string_view text) {
+  if (text.starts_with('/')) return std::string{text};
+  return failure(R"(give the socket's whole path, such as "/run/docker.sock")");
+}
+
+void read_docker(text::Table& table, DockerSettings& docker) {
+  docker.socket = table.value("socket", parse_socket_path).value_or("");
+  read_number(table, "warm", docker.warm, 0, 8);
+  docker.warm_runs = table.flag("warm_runs").value_or(false);
+}
+
 /// An empty `url` means none.
 std::optional<http::ParentProxy> read_parent(text::Table& table) {
   table.require("url", R"("http://proxy.example:3128")");
@@ -92,6 +103,7 @@ void read_settings(text::Table& top, Settings& settings) {
 
   top.table("ports", [&](text::Table& table) { read_ports(table, settings); });
   top.table("console", [&](text::Table& table) { read_console(table, settings.console); });
+  top.table("docker", [&](text::Table& table) { read_docker(table, settings.docker); });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
   settings.parent_from_environment = !top.has("parent");
   top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });

@@ -19,12 +19,22 @@ struct Ports {
   std::uint16_t proxy = 0;
 };
 
+struct DockerSettings {
+  /// Empty for $DOCKER_HOST's, or else Docker's default.
+  std::string socket;
+  /// How many containers wait for a session's next sandbox of the same kind.
+  unsigned warm = 1;
+  /// `tipstaff run` has as many too.
+  bool warm_runs = false;
+};
+
 struct Settings {
   bool strict_durability = false;
   /// A program and its first arguments. Empty for none.
   std::vector<std::string> notify;
   Ports ports;
   Limits limits;
+  DockerSettings docker;
   std::optional<http::ParentProxy> parent;
   /// There is no [parent] table.
   bool parent_from_environment = true;

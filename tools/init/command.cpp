@@ -1,6 +1,8 @@
 #include "tools/init/command.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +11,8 @@
 #include <cstdio>
 #include <cstring>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "tools/init/stages.hpp"
@@ -35,6 +39,24 @@ std::vector<char*> map_strings(const os::Fd& file) {
   return strings;
 }
 
+/// When memory runs out, the kernel is to kill the command, and not the process that reports it.
+void volunteer_for_shortage() {
+  // Until then its files in /proc are root's.
+  ::prctl(PR_SET_DUMPABLE, 1);
+  const os::Fd score{::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)};
+  std::ignore = ::write(score.get(), "500", 3);
+}
+
+/// An image's variables, such as its PATH, are this process's own. The launcher's come first.
+void use_environment(char** given) {
+  char** const inherited = std::exchange(environ, given);
+  for (char** entry = inherited; *entry != nullptr; ++entry) {
+    const char* equals = std::strchr(*entry, '=');
+    if (equals == nullptr) continue;
+    ::setenv(std::string(*entry, equals - *entry).c_str(), equals + 1, 0);
+  }
+}
+
 [[noreturn]] void become_command(const sandbox::Message& start) {
   for (int stream = 0; stream < 3; ++stream) {
     ::dup2(start.descriptors.at(stream).get(), stream);
@@ -46,7 +68,8 @@ std::vector<char*> map_strings(const os::Fd& file) {
   strings.insert(strings.begin() + static_cast<std::ptrdiff_t>(2 + count), nullptr);
   strings.push_back(nullptr);
   char** const arguments = &strings[2];
-  environ = &strings[3 + count];
+  use_environment(&strings[3 + count]);
+  volunteer_for_shortage();
   if (::chdir(strings[0]) != 0) die(std::string{"tipstaff: entering "} + strings[0], own_failure);
 
   sigset_t none;

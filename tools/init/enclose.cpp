@@ -52,21 +52,6 @@ void raise_loopback() {
   if (::ioctl(socket.get(), SIOCSIFADDR, &request) != 0) die("adding a loopback address");
 }
 
-void hand_over_listener(int type, const std::string& endpoint) {
-  const auto colon = endpoint.find(':');
-  sockaddr_in address{.sin_family = AF_INET};
-  address.sin_port = htons(static_cast<std::uint16_t>(std::stoi(endpoint.substr(colon + 1))));
-  ::inet_pton(AF_INET, endpoint.substr(0, colon).c_str(), &address.sin_addr);
-
-  const os::Fd socket{::socket(AF_INET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-  const std::array descriptors{socket.get()};
-  if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
-      (type == SOCK_STREAM && ::listen(socket.get(), SOMAXCONN) != 0) ||
-      !send_message(sandbox::channel_descriptor, sandbox::Say::listener, 0, descriptors)) {
-    die("listening on " + endpoint);
-  }
-}
-
 /// Mounts a file on itself, read-only. Unlike bubblewrap, it can do so with a symbolic link.
 void pin(const char* path) {
   const os::Fd link{
@@ -92,6 +77,21 @@ void freeze_devices() {
 }
 
 }  // namespace
+
+void hand_over_listener(int type, const std::string& endpoint) {
+  const auto colon = endpoint.find(':');
+  sockaddr_in address{.sin_family = AF_INET};
+  address.sin_port = htons(static_cast<std::uint16_t>(std::stoi(endpoint.substr(colon + 1))));
+  ::inet_pton(AF_INET, endpoint.substr(0, colon).c_str(), &address.sin_addr);
+
+  const os::Fd socket{::socket(AF_INET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+  const std::array descriptors{socket.get()};
+  if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
+      (type == SOCK_STREAM && ::listen(socket.get(), SOMAXCONN) != 0) ||
+      !send_message(sandbox::channel_descriptor, sandbox::Say::listener, 0, descriptors)) {
+    die("listening on " + endpoint);
+  }
+}
 
 void freeze(const char* path) {
   constexpr int mount_namespace = 3;

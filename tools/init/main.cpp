@@ -17,8 +17,12 @@ int main(int argc, char** argv) {
   const std::string_view stage = argc > 1 ? arguments[1] : "";
   if (stage == "enclose") tipstaff::init::enclose(arguments.subspan(2));
   if (stage == "freeze" && argc == 3) tipstaff::init::freeze(arguments[2]);
-  // It signals every process that it can see, so it must be in a PID namespace of its own.
-  if (stage == "supervise" && ::getpid() == 1) tipstaff::init::supervise();
+  if (stage == "unconfined" && argc > 2) tipstaff::init::stay_unconfined(arguments.subspan(2));
+  if (stage == "contain" && ::getpid() == 1) tipstaff::init::contain(arguments.subspan(2));
+  if (stage == "supervise" && ::getpid() == 1) {
+    ::closefrom(tipstaff::sandbox::channel_descriptor + 1);
+    tipstaff::init::supervise({});
+  }
 
   std::fputs("tipstaff-init is started by Tipstaff itself. Use: tipstaff run -- COMMAND\n", stderr);
   return 2;

@@ -4,6 +4,8 @@
 #include <span>
 #include <string>
 
+#include "tools/init/limit_watch.hpp"
+
 namespace tipstaff::init {
 
 /// On the host: makes the user and network namespaces, carries out the steps, and becomes the
@@ -14,8 +16,18 @@ namespace tipstaff::init {
 /// On the host: makes a file read-only in the mount namespace that is open as descriptor 3.
 [[noreturn]] void freeze(const char* path);
 
-/// As PID 1: runs the launcher's command, and leaves no process behind.
-[[noreturn]] void supervise();
+/// As PID 1 of a container: carries out the steps, and supervises. First come those of the form
+/// "same PATH IDENTITY", then "call SOCKET", and then "tcp" and "udp" as above.
+[[noreturn]] void contain(std::span<char*> arguments);
+
+/// On the host: listens at each "ADDRESS:PORT", and supervises without any wall.
+[[noreturn]] void stay_unconfined(std::span<char*> endpoints);
+
+/// Runs the launcher's commands, and leaves no process behind.
+[[noreturn]] void supervise(LimitWatch limits);
+
+/// Makes a socket at "ADDRESS:PORT", and sends it to the launcher.
+void hand_over_listener(int type, const std::string& endpoint);
 
 /// Prints what failed and what errno says, and exits.
 [[noreturn]] void die(const std::string& doing, int status = 1);

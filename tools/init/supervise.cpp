@@ -18,6 +18,7 @@
 
 #include "adapters/sandbox/channel.hpp"
 #include "tools/init/command.hpp"
+#include "tools/init/descendants.hpp"
 #include "tools/init/stages.hpp"
 
 namespace tipstaff::init {
@@ -28,6 +29,8 @@ using sandbox::Say;
 
 /// Between SIGTERM and SIGKILL at the deadline: enough for git to remove its lock files.
 constexpr std::chrono::milliseconds grace{300};
+
+constexpr int limit_patrol_ms = 100;
 
 /// The command runs as the same user. It must not reach into this process, which holds the channel.
 void lock_down() {
@@ -71,7 +74,7 @@ void answer_dial(const sandbox::Message& order) {
 
 class Supervisor {
  public:
-  explicit Supervisor(const os::Fd& mount_namespace) {
+  Supervisor(const os::Fd& mount_namespace, LimitWatch limits) : limits_{std::move(limits)} {
     sigset_t all;
     ::sigfillset(&all);
     ::sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -89,25 +92,33 @@ class Supervisor {
       std::array<pollfd, 3> watched{{{.fd = channel_descriptor, .events = POLLIN},
                                      {.fd = signals_.get(), .events = POLLIN},
                                      {.fd = timer_.get(), .events = POLLIN}}};
-      if (::poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR) die("poll");
+      const int patience = limits_ && command_ != 0 ? limit_patrol_ms : -1;
+      if (::poll(watched.data(), watched.size(), patience) < 0 && errno != EINTR) die("poll");
       if (watched[0].revents != 0) obey();
       if (watched[1].revents != 0) reap();
       if (watched[2].revents != 0) expire();
+      if (command_ != 0) enforce_limits();
     }
   }
 
  private:
   void obey() {
-    const auto order = sandbox::receive_message(channel_descriptor);
-    // The launcher is gone. The kernel kills what is left when PID 1 exits.
-    if (!order) ::_exit(1);
+    auto order = sandbox::receive_message(channel_descriptor);
+    if (!order) {
+      kill_descendants();
+      ::_exit(1);
+    }
 
     const int number = static_cast<int>(order->value);
     if (order->say == Say::dial) answer_dial(*order);
     if (order->say == Say::open_terminal) open_terminal();
     if (order->say == Say::signal_command && command_ != 0) ::kill(command_, number);
     if (order->say == Say::signal_job && command_ != 0) ::kill(-command_, number);
-    if (order->say == Say::resume) ::kill(-1, SIGCONT);
+    if (order->say == Say::resume) signal_descendants(SIGCONT);
+    if (order->say == Say::keep) keep_ = number != 0;
+    if (order->say == Say::watch_limits && order->descriptors.size() == 2) {
+      limits_ = LimitWatch{std::move(order->descriptors[0]), std::move(order->descriptors[1])};
+    }
     if (order->say == Say::start && command_ == 0) {
       command_ = start_command(*order, terminal_);
       set_timer(std::chrono::milliseconds{order->value});
@@ -132,9 +143,12 @@ class Supervisor {
     pid_t child = 0;
     while ((child = ::waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
       if (child != command_ || expired_) continue;
-      if (!WIFSTOPPED(status)) finish(Say::exited, status);
+      if (!WIFSTOPPED(status)) {
+        if (!enforce_limits()) finish(Say::exited, status);
+        return;
+      }
       // A suspended launcher watches nothing, so nothing may run.
-      ::kill(-1, SIGSTOP);
+      signal_descendants(SIGSTOP);
       send_message(channel_descriptor, Say::stopped);
     }
     if (child < 0 && expired_) finish(Say::timed_out, 0);
@@ -142,10 +156,11 @@ class Supervisor {
 
   /// The deadline is kept here too, because the launcher may be suspended.
   void expire() {
-    if (expired_) finish(Say::timed_out, 0);
+    if (command_ == 0) return;
+    if (expired_) return finish(Say::timed_out, 0);
     expired_ = true;
-    ::kill(-1, SIGTERM);
-    ::kill(-1, SIGCONT);
+    signal_descendants(SIGTERM);
+    signal_descendants(SIGCONT);
     set_timer(grace);
   }
 
@@ -157,28 +172,39 @@ class Supervisor {
     if (::timerfd_settime(timer_.get(), 0, &once, nullptr) != 0) die("setting the deadline");
   }
 
-  [[noreturn]] static void finish(Say ending, int status) {
-    ::kill(-1, SIGKILL);
-    while (::waitpid(-1, nullptr, __WALL) > 0) {
-    }
-    send_message(channel_descriptor, ending, status);
-    ::_exit(0);
+  /// Whether it ended the command.
+  bool enforce_limits() {
+    const auto exhausted = limits_.check();
+    if (exhausted) finish(Say::over_limit, static_cast<int>(*exhausted));
+    return exhausted.has_value();
   }
 
+  void finish(Say ending, int status) {
+    kill_descendants();
+    send_message(channel_descriptor, ending, status);
+    if (!keep_) ::_exit(0);
+
+    command_ = 0;
+    expired_ = false;
+    set_timer({});
+    limits_.check();
+  }
+
+  LimitWatch limits_;
   os::Fd signals_;
   os::Fd timer_;
   os::Fd terminal_;
   pid_t command_ = 0;
   bool expired_ = false;
+  bool keep_ = false;
 };
 
 }  // namespace
 
-void supervise() {
-  ::closefrom(channel_descriptor + 1);
+void supervise(LimitWatch limits) {
   const os::Fd mount_namespace{::open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)};
-  lock_down();
-  Supervisor{mount_namespace}.run();
+  if (::getpid() == 1) lock_down();
+  Supervisor{mount_namespace, std::move(limits)}.run();
 }
 
 }  // namespace tipstaff::init

@@ -33,6 +33,8 @@ class Tipstaff:
             "HOME": str(self.user_home),
             "LANG": "C.UTF-8",
             "TIPSTAFF_HOME": str(self.home),
+            # No test may reach an engine that it did not start.
+            "DOCKER_HOST": f"unix://{root}/no-engine.sock",
         }
         # A test that damages the log on purpose turns this off.
         self.verify_at_end = True

@@ -1,0 +1,302 @@
+"""What is particular to Docker. test_providers.py has what it shares with bubblewrap."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import socket
+import socketserver
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+from harness import wait_for
+from harness.engine import IMAGE, root_archive
+from harness.registry import serve_image
+
+
+@pytest.fixture
+def tipstaff(make_tipstaff, engine):
+    user = make_tipstaff()
+    user.env["DOCKER_HOST"] = engine.host
+    return user
+
+
+def run(tipstaff, script, image=IMAGE, **options):
+    return tipstaff.run("sh", "-c", script, flags=["--image", image], **options)
+
+
+def start(tipstaff, script="read go"):
+    running = tipstaff.spawn_run("sh", "-c", f"echo ready; {script}", flags=["--image", IMAGE])
+    running.wait_for_output("ready")
+    return running
+
+
+def exits(tipstaff):
+    """How each command ended, by the log."""
+    events = [event.get("exec", {}) for record in tipstaff.log() for event in record["events"]]
+    return [event["finished"]["exit"] for event in events if "finished" in event]
+
+
+def keepers(tipstaff):
+    found = []
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            words = file.read_text().split("\0")
+            if words[0].endswith("/tipstaff-docker") and str(tipstaff.home) in words:
+                found.append(int(file.parent.name))
+    return found
+
+
+def test_a_container_is_hardened_and_leaves_nothing_behind(tipstaff, engine):
+    tipstaff.policy(extra='[sandbox]\nmemory = "256MiB"\ncpus = 1\npids = 99')
+    running = tipstaff.spawn_run(
+        "sh", "-c", "echo ready; cat", flags=["--image", IMAGE], policy=tipstaff.root / "policy.toml"
+    )
+    running.wait_for_output("ready")
+
+    [container] = map(engine.inspect, engine.containers(tipstaff))
+    wanted = {
+        "NetworkMode": "none",
+        "CapDrop": ["ALL"],
+        "SecurityOpt": ["no-new-privileges"],
+        "ReadonlyRootfs": True,
+        "Memory": 256 << 20,
+        "MemorySwap": 256 << 20,
+        "CpuQuota": container["HostConfig"]["CpuPeriod"],
+        "PidsLimit": 99,
+    }
+    assert {key: container["HostConfig"][key] for key in wanted} == wanted
+
+    assert running.wait().returncode == 0
+    assert engine.containers(tipstaff) == []
+    assert os.listdir(tipstaff.home / "containers") == os.listdir(tipstaff.workspace) == []
+
+
+def test_an_image_brings_its_variables_but_not_its_entry_point_user_or_volumes(tipstaff, engine):
+    changes = ["ENV PATH=/bin:/its/own https_proxy=its-own", "USER 7", "VOLUME /data"]
+    engine.add_image("odd:1", root_archive(), *changes, 'ENTRYPOINT ["false"]')
+
+    ran = run(tipstaff, "echo $PATH $https_proxy; id -u; stat -fc %T /data", "odd:1")
+
+    assert ran.stdout.split() == ["/bin:/its/own", "http://127.0.0.1:3128", str(tipstaff.uid), "tmpfs"]
+
+
+def test_a_private_workspace_of_another_user_is_usable(tipstaff):
+    tipstaff("status")
+    os.chown(tipstaff.workspace, 1001, 1001)
+    tipstaff.workspace.chmod(0o700)
+    flags = ["--image", IMAGE, "--workspace", tipstaff.workspace]
+
+    # Only root can look into it from outside.
+    as_root = {"user": 0, "group": 0, "cwd": tipstaff.root}
+    home = {"TIPSTAFF_HOME": tipstaff.root / "root-state"}
+    try:
+        tipstaff.run("sh", "-c", "touch made $HOME/own", flags=flags, env=home, **as_root)
+    finally:
+        tipstaff("stop", env=home, **as_root)
+        tipstaff.own(tipstaff.root / "root-state")
+        os.chown(tipstaff.workspace, tipstaff.uid, tipstaff.gid)
+
+    made = (tipstaff.workspace / "made").stat()
+    assert (made.st_uid, made.st_gid) == (1001, 1001)
+
+
+@pytest.mark.parametrize(
+    ("script", "ending", "words"),
+    [
+        ("f() { f | f & }; f 2>/dev/null; exec sleep 99", "tooManyProcesses", "too many processes"),
+        ("tail /dev/zero; sleep 99", "outOfMemory", "ran out of memory"),
+        ("cat /dev/zero > /tmp/full", "outOfMemory", "ran out of memory"),
+    ],
+)
+def test_a_fork_storm_or_a_memory_hog_is_stopped_and_named(tipstaff, engine, script, ending, words):
+    policy = tipstaff.policy(extra='[sandbox]\nmemory = "64MiB"\npids = 32')
+
+    ran = run(tipstaff, script, policy=policy, status=137)
+
+    assert words in ran.stderr
+    assert [exit["ending"] for exit in exits(tipstaff)] == [ending]
+    assert engine.containers(tipstaff) == []
+
+
+def test_a_session_gets_only_the_images_that_its_policy_names(tipstaff, engine):
+    engine.add_image("unnamed:1", root_archive())
+    policy = tipstaff.policy(extra='[sandbox]\nimages = ["tools"]')
+    env = {"TIPSTAFF_TOKEN": tipstaff.json("agent", "add", "a", "--policy", policy)["token"]}
+
+    run(tipstaff, "true", env=env)
+    refused = run(tipstaff, "touch ran", "unnamed:1", env=env, status=125)
+
+    assert "does not offer the image unnamed:1" in refused.stderr
+    assert not (tipstaff.workspace / "ran").exists()
+
+
+def test_a_missing_image_is_pulled_with_progress_or_else_named(tipstaff, engine, plain_origin):
+    architecture = json.loads(engine.call("GET", "/version"))["Arch"]
+    image = serve_image(plain_origin, "pulled", root_archive("env"), architecture)
+
+    pulled = run(tipstaff, "echo inside", image)
+    missing = run(tipstaff, "true", image + "-not", status=125)
+
+    assert pulled.stdout == "inside\n"
+    assert f"pulling {image}:latest" in pulled.stderr and "Pull complete" in pulled.stderr
+    assert f"the engine has no image {image}-not:latest" in missing.stderr
+    assert "manifest unknown" in missing.stderr
+
+
+def test_an_engine_that_cannot_be_used_is_named(tipstaff, engine):
+    def complaint(host):
+        return run(tipstaff, "true", env={"DOCKER_HOST": host}, status=125).stderr
+
+    assert f"no Docker engine answers at {tipstaff.root}/no" in complaint(
+        f"unix://{tipstaff.root}/no"
+    )
+    assert "needs an engine on this machine" in complaint("ssh://elsewhere.test")
+    with socket.socket(socket.AF_UNIX) as closed:
+        closed.bind(str(tipstaff.root / "closed"))
+        assert "you may not use" in complaint(f"unix://{tipstaff.root}/closed")
+
+    tipstaff.settings(f'[docker]\nsocket = "{engine.socket}"')
+    run(tipstaff, "true", env={"DOCKER_HOST": f"unix://{tipstaff.root}/no"})
+
+
+@contextlib.contextmanager
+def engine_of_versions(path, engine, least, most):
+    """The real engine behind a front that claims other versions. Gives those that are used."""
+    used = set()
+
+    class Front(socketserver.BaseRequestHandler):
+        def handle(self):
+            request = self.request.recv(1 << 20)
+            if request.startswith(b"GET /version"):
+                body = json.dumps({"ApiVersion": most, "MinAPIVersion": least})
+                return self.request.sendall(f"HTTP/1.0 200 OK\r\n\r\n{body}".encode())
+
+            used.add(re.search(rb" /v([\d.]+)/", request)[1].decode())
+            with socket.socket(socket.AF_UNIX) as real, contextlib.suppress(OSError):
+                real.connect(str(engine.socket))
+                real.sendall(re.sub(rb" /v[\d.]+/", b" /", request, count=1))
+                while answer := real.recv(65536):
+                    self.request.sendall(answer)
+
+    with socketserver.ThreadingUnixStreamServer(str(path), Front) as server:
+        path.chmod(0o666)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield used
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "outcome"),
+    [
+        ("1.12", "1.41", "1.41"),
+        ("1.44", "1.99", "1.52"),
+        ("1.12", "1.39", "Upgrade Docker"),
+        ("1.98", "1.99", "Upgrade Tipstaff"),
+    ],
+)
+def test_the_version_of_the_api_is_negotiated(tipstaff, engine, least, most, outcome):
+    front = tipstaff.root / "front"
+    with engine_of_versions(front, engine, least, most) as used:
+        ran = run(tipstaff, "true", env={"DOCKER_HOST": f"unix://{front}"}, status=None)
+
+    if outcome.startswith("Upgrade"):
+        assert (ran.returncode, used) == (125, set()) and outcome in ran.stderr
+    else:
+        assert (ran.returncode, used) == (0, {outcome}), ran
+
+
+def test_what_docker_cannot_protect_ends_the_command(tipstaff):
+    assert tipstaff.start("git", "init", "-q").wait().returncode == 0
+    running = start(tipstaff, "sleep 99")
+
+    tipstaff.start("git", "config", "user.name", "Other").wait()
+
+    assert running.wait().returncode == 137
+    assert ".git/config was replaced" in running.stderr
+
+    (tipstaff.workspace / "link.toml").symlink_to(tipstaff.policy())
+    refused = run(tipstaff, "true", policy="link.toml", status=125)
+    assert "cannot keep the link" in refused.stderr
+
+
+def test_a_warm_container_serves_one_command_of_its_own_kind(tipstaff, engine):
+    def spare():
+        wait_for(lambda: len(engine.containers(tipstaff)) == 1, "one container")
+        return wait_for(lambda: engine.containers(tipstaff, stopped=False), "a spare")[0]
+
+    def container_of(**options):
+        return run(tipstaff, "! ls /tmp/used && touch /tmp/used; cat /proc/1/mountinfo /etc/hostname; "
+                   "echo $MARK", "warm:1", **options).stdout
+
+    engine.add_image("warm:1", root_archive(), "ENV MARK=first")
+    tipstaff.settings("[docker]\nwarm_runs = true")
+    container_of()
+
+    waiting = spare()
+    assert waiting in container_of()
+    wait_for(lambda: waiting not in engine.containers(tipstaff), "the used one to go")
+
+    waiting = spare()
+    engine.add_image("warm:1", root_archive(), "ENV MARK=second")
+    assert container_of().endswith("second\n")
+    wait_for(lambda: waiting not in engine.containers(tipstaff), "the stale one to go")
+
+    waiting = spare()
+    assert waiting not in container_of(policy=tipstaff.policy(extra="[sandbox]\npids = 50"))
+
+    tipstaff("stop")
+    wait_for(lambda: engine.containers(tipstaff) == [], "the pool to empty")
+
+
+def test_a_killed_launchers_container_is_removed_and_recorded(tipstaff, engine):
+    start(tipstaff).signal(signal.SIGKILL)
+
+    [exit] = wait_for(lambda: exits(tipstaff))
+
+    assert exit["ending"] == "interrupted" and "was stopped and removed" in exit["detail"]
+    assert engine.containers(tipstaff) == []
+
+
+def test_after_a_crash_the_daemon_removes_its_own_orphans_only(tipstaff, make_tipstaff, engine):
+    neighbour = make_tipstaff()
+    neighbour.env["DOCKER_HOST"] = engine.host
+    foreign, living = start(neighbour), start(tipstaff)
+    spared_keepers, spared = keepers(tipstaff), engine.containers(tipstaff)
+    doomed = start(tipstaff)
+
+    for launcher in (living, doomed):
+        launcher.signal(signal.SIGSTOP)
+    tipstaff.kill_daemon()
+    for keeper in set(keepers(tipstaff)) - set(spared_keepers):
+        os.kill(keeper, signal.SIGKILL)
+    doomed.kill()
+    assert len(engine.containers(tipstaff)) == 2
+    living.signal(signal.SIGCONT)
+
+    [exit] = wait_for(lambda: exits(tipstaff))
+    assert exit["ending"] == "interrupted"
+    assert re.search(r"container tipstaff-\w+ .*, and was removed", exit["detail"])
+    assert engine.containers(tipstaff) == spared
+    for launcher in (living, foreign):
+        launcher.send("go\n")
+        assert launcher.wait().returncode == 0
+
+
+def test_the_engine_client_runs_a_further_process_and_resizes_its_terminal(tipstaff, engine):
+    start(tipstaff)
+    [container] = engine.containers(tipstaff)
+
+    def execute(size, script):
+        command = [tipstaff.programs / "tipstaff-engine-exec", engine.socket, container, size]
+        ran = subprocess.run([*command, "sh", "-c", script], capture_output=True, text=True)
+        return ran.returncode, ran.stdout, ran.stderr
+
+    assert execute("0", "echo out; echo err >&2; exit 3") == (3, "out\n", "err\n")
+    sized = execute("77", "until stty size 2>&1 | grep '77 77'; do sleep 0.02; done")
+    assert sized == (0, "77 77\r\n", "")
