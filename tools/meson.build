@@ -12,7 +12,10 @@ cli_sources = files(
   'cli/demo/origin.cpp',
   'cli/demo/stage.cpp',
   'cli/demo/tour.cpp',
+  'cli/hook.cpp',
   'cli/main.cpp',
+  'cli/mcp.cpp',
+  'cli/mcp_server.cpp',
   'cli/usage.cpp',
   'cli/monitor.cpp',
   'cli/output.cpp',
@@ -32,6 +35,7 @@ cli_sources = files(
   'cli/run_again.cpp',
   'cli/run_attachment.cpp',
   'cli/run_foreground.cpp',
+  'cli/run_gateway.cpp',
   'cli/run_notices.cpp',
   'cli/run_request.cpp',
   'cli/run_spec.cpp',
@@ -40,10 +44,13 @@ cli_sources = files(
   'cli/run_terminal.cpp',
   'daemon/settings.cpp',
   'cli/secret.cpp',
+  'cli/session_gate.cpp',
 )
 cli_libraries = [
   cli11_dep,
   console_options_dep,
+  hook_dep,
+  mcp_dep,
   os_dep,
   parent_dep,
   render_dep,
@@ -52,6 +59,14 @@ cli_libraries = [
   threads_dep,
 ]
 executable('tipstaff', cli_sources, dependencies: cli_libraries)
+
+executable(
+  'tipstaff-mcp-relay',
+  'relay/main.cpp',
+  mcp_relay_sources,
+  dependencies: mcp_relay_libraries,
+  override_options: ['unity=on'],
+)
 
 executable(
   'tipstaff-example-harness',

@@ -17,25 +17,30 @@ api::Ruling unapproved(const api::Call& call, Verdict verdict, ApprovalStatus st
 
 }  // namespace
 
+Answer<api::Ruling> Session::follow(const api::Call& call, const api::Ruling& asked,
+                                    Duration patience) {
+  const ApprovalId approval = asked.verdict.approval.value_or(ApprovalId{});
+  const auto progress = wait(approval, patience);
+  if (!progress) return refused(progress.error());
+
+  const ApprovalStatus status = progress->status;
+  if (status == ApprovalStatus::pending) return asked;
+  const bool approved = status == ApprovalStatus::approved || status == ApprovalStatus::granted;
+  return approved ? spend(approval, call) : unapproved(call, asked.verdict, status);
+}
+
 Answer<api::Ruling> Session::authorize(const api::Call& call,
                                        const std::function<bool(const api::Ruling&)>& heartbeat) {
-  Answer<api::Ruling> asked = ask(call);
-  if (!asked || asked->verdict.outcome != Outcome::ask) return asked;
-  const ApprovalId approval = asked->verdict.approval.value_or(ApprovalId{});
-
-  ApprovalStatus status = ApprovalStatus::pending;
-  while (status == ApprovalStatus::pending) {
-    if (heartbeat && !heartbeat(*asked)) {
-      return withdraw(approval).map(
-          [&] { return unapproved(call, asked->verdict, ApprovalStatus::withdrawn); });
+  Answer<api::Ruling> ruling = ask(call);
+  while (ruling && ruling->verdict.outcome == Outcome::ask) {
+    if (heartbeat && !heartbeat(*ruling)) {
+      return withdraw(ruling->verdict.approval.value_or(ApprovalId{})).map([&] {
+        return unapproved(call, ruling->verdict, ApprovalStatus::withdrawn);
+      });
     }
-    const auto progress = wait(approval);
-    if (!progress) return refused(progress.error());
-    status = progress->status;
+    ruling = follow(call, *ruling);
   }
-
-  const bool approved = status == ApprovalStatus::approved || status == ApprovalStatus::granted;
-  return approved ? spend(approval, call) : unapproved(call, asked->verdict, status);
+  return ruling;
 }
 
 }  // namespace tipstaff::rpc

@@ -72,6 +72,10 @@ class Session : public Handle {
   Answer<api::Ruling> authorize(const api::Call& call,
                                 const std::function<bool(const api::Ruling&)>& heartbeat = {});
 
+  /// One round of that wait, of at most `patience`. While nobody has answered it gives `asked`.
+  Answer<api::Ruling> follow(const api::Call& call, const api::Ruling& asked,
+                             Duration patience = {});
+
   Answer<std::vector<std::string>> define(const std::string& server,
                                           const std::vector<std::string>& definitions);
   Answer<api::Ruling> ask(const api::Call& call);

@@ -73,20 +73,6 @@ Identity identity_of(const SkillSetup& setup) {
   return {"skill", setup.folder, fmt::format(R"({{"content":"{}"}})", hex(setup.content))};
 }
 
-/// As a shell would need it, so that the reader sees where each argument ends.
-std::string shell_word(std::string_view word) {
-  const auto is_plain = [](char c) {
-    return text::is_alphanumeric(c) || text::has_any_of({&c, 1}, "%+,-./:=@_");
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string{word};
-
-  std::string quoted = "'";
-  for (const char c : word) {
-    quoted += c == '\'' ? std::string_view{R"('\'')"} : std::string_view{&c, 1};
-  }
-  return quoted + "'";
-}
-
 std::string wording_of(const Malformed& malformed) {
   return malformed.attempt.empty() ? "a malformed request" : malformed.attempt;
 }
@@ -123,6 +109,19 @@ std::string wording_of(const SecretUse& use) {
 }
 
 }  // namespace
+
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](char c) {
+    return text::is_alphanumeric(c) || text::has_any_of({&c, 1}, "%+,-./:=@_");
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string{word};
+
+  std::string quoted = "'";
+  for (const char c : word) {
+    quoted += c == '\'' ? std::string_view{R"('\'')"} : std::string_view{&c, 1};
+  }
+  return quoted + "'";
+}
 
 Digest digest_of(std::string_view kind, std::string_view target, std::string_view arguments) {
   return sha256({R"({"arguments":)", arguments, R"(,"kind":)", json_string(kind), R"(,"target":)",

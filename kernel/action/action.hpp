@@ -23,4 +23,7 @@ std::string summary_of(const Action& action, std::string_view content = {});
 /// What is kept beside the log for this action: a request's held body, or a call's arguments.
 std::optional<Digest> content_of(const Action& action);
 
+/// As a shell would need it, so that the reader sees where each argument ends.
+std::string shell_word(std::string_view word);
+
 }  // namespace tipstaff

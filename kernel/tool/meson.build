@@ -1,1 +1,1 @@
-kernel_sources += files('call.cpp', 'definition.cpp', 'file_call.cpp', 'floors.cpp')
+kernel_sources += files('call.cpp', 'claude_code.cpp', 'definition.cpp', 'file_call.cpp', 'floors.cpp', 'output.cpp')

@@ -13,10 +13,15 @@ constexpr int run_refused = 125;
 /// How it exits when it has parked a question.
 constexpr int run_parked = 75;
 
+/// How `hook` exits when the tool must not run.
+constexpr int hook_blocks = 2;
+
 /// `typed` is the whole command line.
 void add_run(CLI::App& app, std::span<char*> typed);
+void add_mcp_command(CLI::App& app, std::span<char*> typed);
 
 void add_doctor(CLI::App& app);
+void add_hook_command(CLI::App& app);
 void add_policy_commands(CLI::App& app);
 void add_replay(CLI::App& app);
 void add_consent_commands(CLI::App& app);

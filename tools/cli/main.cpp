@@ -10,6 +10,8 @@ int main(int argc, char** argv) {
   app.failure_message(tipstaff::cli::usage_error);
 
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
+  tipstaff::cli::add_mcp_command(app, {argv, static_cast<std::size_t>(argc)});
+  tipstaff::cli::add_hook_command(app);
   tipstaff::cli::add_replay(app);
   tipstaff::cli::add_consent_commands(app);
   tipstaff::cli::add_console_command(app);
@@ -26,6 +28,8 @@ int main(int argc, char** argv) {
     return ended.get_exit_code();
   } catch (const CLI::ParseError& error) {
     const int status = app.exit(error);
+    if (status != 0 && app.got_subcommand("hook")) return tipstaff::cli::hook_blocks;
+    if (status != 0 && app.got_subcommand("mcp")) return tipstaff::cli::run_refused;
     return status != 0 && app.got_subcommand("run") ? tipstaff::cli::run_refused : status;
   }
   return 0;

@@ -10,6 +10,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/run_again.hpp"
 #include "tools/cli/run_attachment.hpp"
+#include "tools/cli/run_gateway.hpp"
 #include "tools/cli/run_request.hpp"
 #include "tools/cli/run_spec.hpp"
 
@@ -39,6 +40,7 @@ Result<Exit> run_in_sandbox(const RunPlan& plan, const sandbox::GitGuard& git,
 }
 
 int conclude_run(const RunRequest& request, const Exit& exit, Attachment& attachment) {
+  if (request.launch.shared) outlast_gateway();
   const auto recorded = attachment.conclude(exit);
   if (exit.ending == Ending::timed_out) {
     tell(fmt::format("tipstaff: timed out after {}\n",
@@ -106,6 +108,7 @@ Result<int> run_command(const RunOptions& options) {
   if (!request) return failure(request.error());
   auto launched = launch(*request);
   if (!launched) return failure(launched.error());
+  if (options.gateway) greet_gateway(launched->facts);
   return carry_out(*request, std::move(*launched));
 }
 
@@ -130,6 +133,7 @@ void add_run(CLI::App& app, std::span<char*> typed) {
   run.add_flag("--unattended", options->unattended,
                "Park questions instead of waiting for answers");
   run.add_flag("--rerun", options->rerun, "With --unattended: run again once a person approves");
+  run.add_flag("--gateway", options->gateway)->group("");
   CLI::Option* command = run.add_option("command", "The command and its arguments, after --");
   command->expected(-1)->allow_extra_args()->take_all();
   run.positionals_at_end();

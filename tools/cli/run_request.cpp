@@ -72,6 +72,7 @@ Result<RunRequest> read_run_request(const RunOptions& options) {
   // What goes without saying is left out, so that one command has one digest.
   if (options.sandbox != "bwrap" && !options.image)
     request.launch.command.sandbox = options.sandbox;
+  request.launch.shared = options.gateway;
   request.environment = sandbox::host_environment();
 
   if (options.timeout) {

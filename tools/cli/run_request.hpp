@@ -22,6 +22,8 @@ struct RunOptions {
   std::vector<std::string> command;
   bool unattended = false;
   bool rerun = false;
+  /// `tipstaff mcp` has started this process.
+  bool gateway = false;
 };
 
 /// Checked, before any daemon is started for it.
