@@ -28,4 +28,5 @@ kernel_dep = declare_dependency(
 )
 
 subdir('render')
+subdir('suffix')
 subdir('scan')

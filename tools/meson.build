@@ -44,6 +44,8 @@ cli_sources = files(
   'cli/run_terminal.cpp',
   'daemon/settings.cpp',
   'cli/secret.cpp',
+  'cli/secret_value.cpp',
+  'cli/credential.cpp',
   'cli/session_gate.cpp',
 )
 cli_libraries = [

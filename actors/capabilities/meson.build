@@ -12,6 +12,7 @@ capabilities_dep = declare_dependency(
     'door.cpp',
     'exec.cpp',
     'launch.cpp',
+    'logins.cpp',
     'lookup.cpp',
     'news.cpp',
     'person.cpp',
@@ -26,9 +27,9 @@ capabilities_dep = declare_dependency(
     'token.cpp',
     'tool_gate.cpp',
     'waits.cpp',
-    dependencies: [kernel_dep, api_schema_dep, threads_dep],
+    dependencies: [kernel_dep, suffix_dep, api_schema_dep, threads_dep],
     # These files are small and include the same headers.
     override_options: ['unity=on', 'unity_size=32'],
   ),
-  dependencies: [kernel_dep, api_schema_dep, threads_dep],
+  dependencies: [kernel_dep, suffix_dep, api_schema_dep, threads_dep],
 )

@@ -6,8 +6,10 @@
 #include <algorithm>
 
 #include "actors/capabilities/agent.hpp"
+#include "actors/capabilities/logins.hpp"
 #include "actors/capabilities/person.hpp"
 #include "kernel/secret/binding.hpp"
+#include "kernel/secret/login.hpp"
 #include "kernel/secret/placeholder.hpp"
 
 namespace tipstaff::capabilities {
@@ -56,6 +58,10 @@ Result<SecretBinding> binding_from(const api::SecretSetting& setting,
 
 api::SecretInfo info_on(const Services& services, const registry::Secret& secret) {
   const registry::SecretVersion& present = secret.versions.front();
+  if (const std::optional<SiteLogin>& login = present.binding.login) {
+    return {.name = secret.name, .set = present.set, .login = setting_of(*login)};
+  }
+
   api::SecretInfo info{
       .name = secret.name,
       .placeholder = secret::placeholder_of(&secret, services.vault.mark(secret.name)),
@@ -136,6 +142,13 @@ void Agent::placeholders(Then<std::vector<api::Variable>> then) {
 void Person::set_secret(const api::SecretSetting& setting, const std::string& value,
                         Then<void> then) {
   if (const auto allowed = bearer_.check(); !allowed) return then(allowed);
+
+  if (setting.login) {
+    const Result<SiteLogin> login = login_from(*setting.login, bearer_.world());
+    if (!login) return then(refused(RefusalCode::invalid, login.error()));
+    return store_secret(bearer_, secret::name_of(*login), secret::binding_for(*login), value,
+                        std::move(then));
+  }
 
   const Result<SecretName> name = secret::parse_name(setting.name);
   if (!name) return then(refused(RefusalCode::invalid, name.error()));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/secret/binding.hpp"
+#include "kernel/secret/login_body.hpp"
 #include "kernel/secret/placeholder.hpp"
 #include "kernel/secret/scrubber.hpp"
 
@@ -26,10 +27,10 @@ void for_each_version(const registry::State& registry, const Host& host, const U
 
 Result<std::string_view> Keyring::value(const registry::Secret& secret) {
   return vault_->reveal(secret.versions.front().id).map_error([&](const std::string& cause) {
-    return fmt::format(
-        "the secret {0} is lost: {1}. A person can set it again: tipstaff secret "
-        "set {0}",
-        secret.name.text, cause);
+    const std::string command =
+        secret.versions.front().binding.login ? "credential set" : "secret set " + secret.name.text;
+    return fmt::format("the secret {} is lost: {}. A person can set it again: tipstaff {}",
+                       secret.name.text, cause, command);
   });
 }
 
@@ -43,8 +44,11 @@ Result<Keyring::Table> Keyring::make_table(const registry::State& registry, cons
     if (!known && present) readable = failure(known.error());
     if (!known) return;
 
-    const std::string placeholder = secret::placeholder_of(&secret, mark(secret.name));
-    std::ranges::move(secret::disguises_of(*known, placeholder), std::back_inserter(all));
+    std::ranges::move(
+        version.binding.login
+            ? secret::disguises_of_password(*known)
+            : secret::disguises_of(*known, secret::placeholder_of(&secret, mark(secret.name))),
+        std::back_inserter(all));
   });
   return readable.map(
       [&] { return std::make_shared<const secret::Substitutions>(std::move(all)); });

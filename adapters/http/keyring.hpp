@@ -20,6 +20,8 @@ class Keyring {
 
   [[nodiscard]] const std::string& mark(const SecretName& name) { return vault_->mark(name); }
 
+  [[nodiscard]] secret::Tickets& tickets() { return vault_->tickets(); }
+
   /// Its present value, good until control returns to the loop.
   Result<std::string_view> value(const registry::Secret& secret);
 

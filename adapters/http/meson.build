@@ -20,6 +20,7 @@ http_sources = files(
   'inspection.cpp',
   'issuer.cpp',
   'keyring.cpp',
+  'login_swap.cpp',
   'message.cpp',
   'name_server.cpp',
   'opening.cpp',
@@ -31,12 +32,13 @@ http_sources = files(
   'scrubbing.cpp',
   'secret_filter.cpp',
   'secret_places.cpp',
+  'secret_use.cpp',
   'socks.cpp',
   'station.cpp',
   'transfer.cpp',
   'tunnel.cpp',
 )
-http_libraries = [net_dep, actors_dep, parent_dep]
+http_libraries = [net_dep, actors_dep, parent_dep, suffix_dep]
 http_dep = declare_dependency(
   link_with: static_library('http', http_sources, dependencies: http_libraries),
   dependencies: http_libraries,

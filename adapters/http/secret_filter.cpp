@@ -6,8 +6,10 @@
 
 #include "adapters/http/attempt.hpp"
 #include "adapters/http/coding.hpp"
+#include "adapters/http/login_swap.hpp"
 #include "adapters/http/scrubbing.hpp"
 #include "adapters/http/secret_places.hpp"
+#include "adapters/http/secret_use.hpp"
 #include "kernel/secret/placeholder.hpp"
 
 namespace tipstaff::http {
@@ -20,22 +22,26 @@ struct PlannedUse {
   std::string version;
 };
 
-const registry::Secret* find_secret(const Passage& passage, const SecretName& name) {
-  const auto& secrets = passage.runtime.world().registry.secrets;
-  const auto found = secrets.find(name);
-  return found == secrets.end() ? nullptr : &found->second;
-}
-
 class SecretFilter final : public Filter {
  public:
   SecretFilter(const Passage& passage, Keyring& keyring)
       : passage_{&passage}, keyring_{&keyring}, scrubbing_{passage, keyring} {}
 
   io::Task<Objection> request_head(RequestHead& head) override {
-    policy_ = passage_->caller.policy();
-    if (!policy_ || policy_->sandbox.secrets.empty()) co_return scrubbing_.prepare(head, {});
+    std::vector<secret::Substitution> rewritten;
+    Objection objection;
+    if (keyring_->tickets().any()) {
+      objection = co_await swap_password(*passage_, *keyring_, head, rewritten);
+      if (objection) co_return objection;
+    }
 
-    Objection objection = co_await hold_short_body(head);
+    // Once a password is in the body, no time may pass before its scrubbing is set up.
+    policy_ = passage_->caller.policy();
+    if (!policy_ || policy_->sandbox.secrets.empty() || !rewritten.empty()) {
+      co_return scrubbing_.prepare(head, std::move(rewritten));
+    }
+
+    objection = co_await hold_short_body(head);
 
     // What is swapped must be what was judged, and a person may set a secret at any time.
     std::vector<PlannedUse> uses;
@@ -47,7 +53,6 @@ class SecretFilter final : public Filter {
     }
     if (objection) co_return objection;
 
-    std::vector<secret::Substitution> rewritten;
     Result<void> done = swap_all(head, uses, rewritten);
     if (done && !passage_->body.complete()) done = prepare_stream(head);
     if (!done) co_return unavailable(done.error());
@@ -63,7 +68,7 @@ class SecretFilter final : public Filter {
       if (!is_current(planned)) co_return unavailable("a secret changed during the upload");
       if (!judged_in_stream_.insert(planned.use.name).second) continue;
 
-      Objection objection = co_await judge(planned.use);
+      Objection objection = co_await judge_use(*passage_, planned.use);
       if (objection) co_return objection;
     }
 
@@ -158,24 +163,10 @@ class SecretFilter final : public Filter {
     }
 
     for (const PlannedUse& one : uses) {
-      Objection objection = co_await judge(one.use);
+      Objection objection = co_await judge_use(*passage_, one.use);
       if (objection) co_return objection;
     }
     co_return std::nullopt;
-  }
-
-  /// Not an Attempt, which would record an outcome: the request's own is enough.
-  io::Task<Objection> judge(const SecretUse& use) {
-    io::Pending<Reply> pending;
-    passage_->runtime.submit(
-        passage_->caller.gate(),
-        gate::Input{gate::Judge{{actors::fresh_id()}, passage_->plea.session, use}},
-        pending.setter());
-
-    const Reply reply = co_await pending.get();
-    const auto* verdict = std::get_if<Verdict>(&reply);
-    if (verdict == nullptr) co_return unavailable(std::get<Refusal>(reply).message);
-    co_return verdict->outcome == Outcome::allow ? Objection{} : denied(use, *verdict);
   }
 
   Result<void> swap_all(RequestHead& head, const std::vector<PlannedUse>& uses,

@@ -1,19 +1,16 @@
 // secret set, list and rm.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "adapters/os/files.hpp"
-#include "adapters/os/terminal.hpp"
 #include "kernel/render/json.hpp"
 #include "kernel/secret/binding.hpp"
-#include "kernel/secret/placeholder.hpp"
 #include "schemas/api.codec.hpp"
 #include "tools/cli/access.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/secret_value.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -28,9 +25,7 @@ struct SecretOptions {
 /// The daemon checks it too, but only after the value has been typed.
 Result<void> check_setting(const SecretOptions& options) {
   const api::SecretSetting& setting = options.setting;
-  if (!options.strays.empty()) {
-    return failure("give the value on standard input: other users can see a command's arguments");
-  }
+  if (!options.strays.empty()) return failure(std::string{not_in_arguments});
   if (const auto name = secret::parse_name(setting.name); !name) return failure(name.error());
 
   for (const std::string& text : setting.hosts) {
@@ -40,20 +35,6 @@ Result<void> check_setting(const SecretOptions& options) {
     if (const auto place = secret::parse_place(text); !place) return failure(place.error());
   }
   return secret::parse_prefix(setting.prefix.value_or("")).map([](const std::string&) {});
-}
-
-/// Without the one line ending that `echo` and editors add.
-Result<std::string> read_secret_value(const std::string& name) {
-  if (::isatty(STDIN_FILENO) != 0) {
-    return os::ask_unseen(STDIN_FILENO, fmt::format("Value of {} (not shown): ", name));
-  }
-
-  constexpr std::size_t line_ending = 2;
-  auto value = os::read_all(STDIN_FILENO, "the value", secret::longest_value + line_ending);
-  if (value && value->ends_with('\n'))
-    value->resize(value->size() - (value->ends_with("\r\n") ? 2 : 1));
-  if (value && value->empty()) return failure("the value is empty; give it on standard input");
-  return value;
 }
 
 Result<std::optional<api::SecretInfo>> look_up_secret(rpc::Person& person,
@@ -82,7 +63,7 @@ Result<int> run_secret_set(const SecretOptions& options) {
     return failure("a new secret needs --host, to say where it may be sent");
   }
 
-  const auto value = read_secret_value(name);
+  const auto value = read_secret_value("Value of " + name);
   if (!value) return failure(value.error());
   if (const auto set = person->set_secret(options.setting, *value); !set)
     return failure(set.error());
@@ -103,6 +84,7 @@ Result<int> run_secret_list(bool json) {
 
   std::vector<std::string> entries;
   for (const api::SecretInfo& secret : *all) {
+    if (secret.login) continue;
     entries.push_back(json ? render::json_as<wire::api::SecretInfo>(secret, wire::write)
                            : fmt::format("{}  {}\n  placeholder {}, set {} ago\n",
                                          styled(Style::bold, secret.name.text), reach_of(secret),
