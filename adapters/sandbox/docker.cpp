@@ -175,6 +175,12 @@ Result<Path> engine_socket(const DockerOptions& options, const Environment& host
       text::quote(named->second)));
 }
 
+void warm_up(const Spec& spec) {
+  const auto engine = engine_socket(spec.docker, host_environment());
+  const auto plan = plan_container(spec);
+  if (engine && plan) ContainerSource{spec, *engine, plan->order}.restock();
+}
+
 Result<Sandbox> open_docker(const Spec& spec) {
   // A caller's variables may be an agent's, and must not choose the engine.
   const auto engine = engine_socket(spec.docker, host_environment());
