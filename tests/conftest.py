@@ -10,7 +10,9 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import REPOSITORY, Authority, Origin, Tipstaff  # noqa: E402
+from harness.engine import Engine, Unavailable  # noqa: E402
 from harness.tcp import TcpServer  # noqa: E402
+from harness.user import NOBODY  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +43,17 @@ def programs(scratch):
 @pytest.fixture(scope="session")
 def authority(scratch):
     return Authority(scratch / "authority")
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """A real Docker engine of the tests' own. CI fails where others would skip."""
+    try:
+        started = Engine(Path(tempfile.mkdtemp(prefix="tipstaff-engine-")), NOBODY)
+    except Unavailable as cause:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no Docker engine: {cause}")
+    yield started
+    started.close()
 
 
 @pytest.fixture

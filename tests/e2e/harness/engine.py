@@ -40,8 +40,10 @@ class Engine:
     def __init__(self, folder, group):
         dockerd = shutil.which("dockerd", path=SYSTEM_PATH)
         if not dockerd or not shutil.which("busybox"):
+            folder.rmdir()
             raise Unavailable("it needs the packages docker.io and busybox-static")
         if os.getuid() != 0:
+            folder.rmdir()
             raise Unavailable("only root can start dockerd")
 
         self.folder = folder

@@ -46,5 +46,8 @@ class Terminal:
     def type(self, text):
         os.write(self._master, text.encode())
 
+    def resize(self, rows, columns):
+        termios.tcsetwinsize(self._master, (rows, columns))
+
     def echoes(self):
         return bool(termios.tcgetattr(self._slave)[3] & termios.ECHO)
