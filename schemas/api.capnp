@@ -20,6 +20,7 @@ using V = import "values.capnp";
 using T = import "terms.capnp";
 using Gate = import "gate.capnp";
 using Log = import "log.capnp";
+using S = import "sandbox.capnp";
 using Plugin = import "plugin.capnp";
 $Cxx.namespace("tipstaff::wire::api");
 
@@ -176,6 +177,17 @@ interface Session {
   # and otherwise what to show the model in its place. It can be repeated.
 
   plugins @16 () -> (refusal :T.Refusal, toolbox :Plugin.Toolbox);
+
+  openSandbox @17 (options :S.SandboxOptions) -> (refusal :T.Refusal, sandbox :S.Sandbox);
+  # A place where the daemon runs commands for this session, and which closes with it.
+
+  permit @18 (call :Call, approval :Text) -> (refusal :T.Refusal, ruling :Ruling, permit :S.Permit);
+  # As `ask`, or as `spend` when `approval` is set, for a call whose result belongs in the log.
+
+  beginTurn @19 (lifetime :Int64) -> (refusal :T.Refusal, session :Session, opened :OpenedSession);
+  # A child that stands in for this session. It closes when the next turn begins, or after
+  # `lifetime` milliseconds, a day at most, and so do its token, delegates and sandboxes. What it
+  # reads counts for this session. A turn has no turns.
 }
 
 struct SessionState {
@@ -191,6 +203,7 @@ struct SessionState {
   depth @9 :UInt32;
   command @10 :T.Command $V.optional;  # For a sandbox's session.
   policy @11 :Text;  # The path that it was read from. Empty for the built-in one.
+  turnEnds @12 :Int64 $V.as("Instant");  # Zero unless it is a turn.
 }
 
 struct Call {

@@ -39,6 +39,10 @@ struct Session {
   name @20 :Text;  # Of a conversation.
 
   folders @21 :List(Text);  # The host's, which its command can write and which are not yet swept.
+
+  hosted @22 :Bool;  # Of a command that the daemon runs, or descended from one.
+  phase @23 :T.SandboxPhase;  # Whose network rules it has.
+  turnEnds @24 :Int64 $V.as("Instant");  # Zero unless it is a turn of its parent.
 }
 
 struct Relaunch {
@@ -212,6 +216,9 @@ struct OpenSession {
 
   shared @8 :Bool;  # Unless it has a parent, it joins the agent's other shared sessions.
   name @9 :Text;  # Empty, or one that no open session of the same principal has.
+
+  turn @10 :Int64 $V.as("Duration");
+  # Makes it its parent's turn for this long, and closes the turn before it. Zero for a delegate.
 }
 
 struct BeginTask {

@@ -8,7 +8,7 @@ generate_values = [
 
 # The schemas that make up the log's records, those of the API, and the store's own.
 log_schemas = ['values', 'terms', 'registry', 'approval', 'lease', 'hold', 'exec', 'gate', 'log']
-api_schemas = ['files', 'plugin', 'api']
+api_schemas = ['files', 'plugin', 'sandbox', 'api']
 store_schemas = ['snapshot']
 
 schema_headers = []
@@ -54,6 +54,7 @@ api_schema_dep = declare_dependency(
     schema_sources['api'],
     schema_sources['files'],
     schema_sources['plugin'],
+    schema_sources['sandbox'],
     dependencies: [schemas_dep, capnp_rpc_dep],
     override_options: ['unity=on'],
   ),

@@ -46,6 +46,20 @@ struct Command {
   workspace @1 :Text;
   sandbox @2 :Text;  # The provider. Empty for Docker if there is an image, and else for bubblewrap.
   image @3 :Text;
+  placement @4 :Placement $V.optional;  # Set when the daemon itself runs it.
+}
+
+enum SandboxPhase {
+  run @0;
+  provision @1;  # Before it. No private mount and no secret.
+  cleanup @2;  # After it.
+}
+
+struct Placement {
+  phase @0 :SandboxPhase;
+  mounts @1 :List(Text);  # The names that were asked for.
+  folder @2 :Text;
+  environment @3 :List(Text);  # Each NAME=VALUE.
 }
 
 struct Traits {

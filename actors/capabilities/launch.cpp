@@ -26,6 +26,14 @@ Answer<void> check_launch(const api::Launch& request) {
   for (const std::string& argument : request.command.arguments) {
     size += argument.size() + argument_overhead;
   }
+  if (const std::optional<Placement>& placement = request.command.placement) {
+    size += placement->folder.size();
+    for (const auto* texts : {&placement->environment, &placement->mounts}) {
+      for (const std::string& text : *texts) {
+        size += text.size() + argument_overhead;
+      }
+    }
+  }
   if (size <= longest_command) return {};
   return refused(RefusalCode::over_limit,
                  fmt::format("the command is over {} bytes", longest_command));
@@ -51,13 +59,16 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
   const auto policy = session == nullptr ? nullptr : gate::policy_of(*gate, *session);
   if (!policy) return refused(RefusalCode::conflict, "the session closed before it could be used");
 
+  launched.policy = policy;
   facts.policy = policy->source;
   facts.protected_paths = policy_files(*gate);
   for (const gate::Skill* skill : gate::active_skills(*gate)) {
     if (skill->setup.needs != SkillNeeds{}) facts.skills.push_back(skill->setup);
   }
   facts.authority = services.egress.authority();
-  facts.environment = placeholders_under(services, *policy);
+  if (session->phase != SandboxPhase::provision) {
+    facts.environment = placeholders_under(services, *policy);
+  }
   facts.environment.push_back({"TIPSTAFF_API", fmt::format("127.0.0.1:{}", sandbox_door_port)});
   return launched;
 }
@@ -67,8 +78,13 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                  Then<Launched> then) {
   // It could not hand over a sandbox's sockets, and would only learn of the host's files.
-  if (bearer.peer() == Peer::sandbox) {
+  if (bearer.peer() == Peer::sandbox && !terms.hosted) {
     return then(refused(RefusalCode::forbidden, "a sandbox cannot launch another"));
+  }
+  // The gate takes a placement for the truth about what the command can read.
+  if (request.command.placement.has_value() != terms.hosted) {
+    return then(
+        refused(RefusalCode::invalid, "only a command that the daemon runs has a placement"));
   }
 
   Services& services = bearer.services();

@@ -19,6 +19,8 @@ struct Launched {
   api::Launched facts;
   /// Null when the command was denied.
   std::shared_ptr<Exec> exec;
+  /// The one that binds it. Null when it was denied.
+  std::shared_ptr<const policy::Policy> policy;
 };
 
 /// What the launching capability adds to the caller's request.
@@ -34,6 +36,8 @@ struct LaunchTerms {
   std::shared_ptr<const policy::Policy> compiled;
   /// Inputs that the launch depends on. They share its fsync.
   std::vector<Message> first;
+  /// The daemon is the launcher.
+  bool hosted = false;
 };
 
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request, Then<Launched> then);

@@ -27,6 +27,8 @@ struct DaemonFacts {
   std::uint16_t http_port = 0;
 };
 
+struct Hosting;
+
 /// It must outlive every capability.
 struct Services {
   actors::Runtime& runtime;
@@ -40,6 +42,7 @@ struct Services {
   /// Deletes what is kept for an agent outside the log, once it has been removed.
   std::function<void(const AgentName&)> forget;
   std::function<api::ConsoleLink()> console_link;
+  Hosting* hosting = nullptr;
 
   /// How many capabilities are held for each exec. It is detached when the last is dropped.
   std::map<AttemptId, std::size_t> launchers;

@@ -2,6 +2,7 @@
 
 #include "actors/capabilities/channel.hpp"
 #include "actors/capabilities/room.hpp"
+#include "actors/capabilities/sandbox.hpp"
 #include "actors/capabilities/token.hpp"
 #include "kernel/content/canary.hpp"
 
@@ -44,6 +45,7 @@ api::SessionState state_of(const World& world, const AgentName& agent,
                           .unattended = session.unattended,
                           .parent = session.parent,
                           .depth = session.depth};
+  state.turn_ends = session.turn_ends;
   const auto exec = world.execs.find(exec_stream(agent, session.exec.value_or(AttemptId{})));
   if (exec != world.execs.end()) state.command = exec->second.command;
   if (const auto policy = gate::policy_of(*find_gate(world, agent), session)) {
@@ -68,7 +70,7 @@ Session::~Session() {
 
   // A delegate that crashes cannot close itself, and its slot must not wait for that.
   const gate::Session* session = state();
-  if (session != nullptr && session->parent && !session->exec) {
+  if (session != nullptr && gate::is_delegate(*session)) {
     bearer_.runtime().submit(gate_stream(agent_), gate::Input{gate::CloseSession{id_}});
   }
 }
@@ -98,6 +100,20 @@ void Session::delegate(Then<OpenedSession> then) {
 void Session::launch(api::Launch request, Then<Launched> then) {
   launch_exec(bearer_, {.agent = agent_, .by = Principal::agent, .parent = id_}, std::move(request),
               std::move(then));
+}
+
+void Session::begin_turn(Duration lifetime, Then<OpenedSession> then) {
+  if (lifetime <= Duration{} || lifetime > std::chrono::days{1}) {
+    return then(refused(RefusalCode::invalid, "a turn lasts more than no time, and a day at most"));
+  }
+  open_session(bearer_, agent_, {.by = Principal::agent, .parent = id_, .turn = lifetime},
+               std::move(then));
+}
+
+void Session::open_sandbox(api::SandboxOptions options,
+                           const Then<std::shared_ptr<Sandbox>>& then) {
+  capabilities::open_sandbox(bearer_, {.launch = {.agent = agent_, .parent = id_}},
+                             std::move(options), then);
 }
 
 void Session::close(Then<void> then) {

@@ -10,7 +10,9 @@
 
 namespace tipstaff::capabilities {
 
+class Sandbox;
 class Session;
+struct Permitted;
 
 struct OpenedSession {
   api::OpenedSession facts;
@@ -32,7 +34,9 @@ class Session {
   void skills(Then<std::vector<api::SkillState>> then);
   void begin_task(Then<TaskId> then);
   void delegate(Then<OpenedSession> then);
+  void begin_turn(Duration lifetime, Then<OpenedSession> then);
   void launch(api::Launch request, Then<Launched> then);
+  void open_sandbox(api::SandboxOptions options, const Then<std::shared_ptr<Sandbox>>& then);
   void close(Then<void> then);
 
   void raise_taint(const std::string& cause, Then<void> then);
@@ -45,6 +49,7 @@ class Session {
   void check(const ApprovalId& approval, Then<api::Progress> then);
   void wait(const ApprovalId& approval, Duration heartbeat, const Then<api::Progress>& then);
   void spend(const ApprovalId& approval, const api::Call& call, Then<api::Ruling> then);
+  void permit(const api::Call& call, const ApprovalId& approval, Then<Permitted> then);
   void finish(const AttemptId& attempt, const std::string& failure, Then<void> then);
   void withdraw(const ApprovalId& approval, Then<void> then);
 

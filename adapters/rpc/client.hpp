@@ -60,7 +60,9 @@ struct Launched {
   std::optional<Exec> exec;
 };
 
+class Sandbox;
 struct OpenedSession;
+struct Permitted;
 
 class Session : public Handle {
  public:
@@ -93,6 +95,10 @@ class Session : public Handle {
   Answer<std::vector<api::SkillState>> skills();
   Answer<TaskId> begin_task();
   Answer<OpenedSession> delegate();
+  Answer<OpenedSession> begin_turn(Duration lifetime);
+  /// These two need client_sandbox.hpp.
+  Answer<Sandbox> open_sandbox(const api::SandboxOptions& options = {});
+  Answer<Permitted> permit(const api::Call& call, const ApprovalId& approval = {});
   Answer<Launched> launch(const api::Launch& launch);
   Answer<void> close();
 };

@@ -1,4 +1,5 @@
 // What an agent and its chat front end hold.
+#include "adapters/rpc/export_sandbox.hpp"
 #include "adapters/rpc/exports.hpp"
 #include "adapters/rpc/relay.hpp"
 
@@ -168,6 +169,29 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
       write_list(results.initSkills(all.size()), all);
     };
     return relay<std::vector<api::SkillState>>(context, put, &capabilities::Session::skills);
+  }
+
+  kj::Promise<void> beginTurn(BeginTurnContext context) override {
+    return relay<capabilities::OpenedSession>(context, put_opened(site()), &Session::begin_turn,
+                                              Duration{context.getParams().getLifetime()});
+  }
+
+  kj::Promise<void> openSandbox(OpenSandboxContext context) override {
+    const auto put = [&site = site()](auto results, const auto& sandbox) {
+      results.setSandbox(exported(site, sandbox));
+    };
+    return relay<std::shared_ptr<capabilities::Sandbox>>(
+        context, put, &Session::open_sandbox, wire::read(context.getParams().getOptions()));
+  }
+
+  kj::Promise<void> permit(PermitContext context) override {
+    const auto put = [&site = site()](auto results, const capabilities::Permitted& permitted) {
+      put_ruling(results, permitted.ruling);
+      if (permitted.permit) results.setPermit(exported(site, permitted.permit));
+    };
+    const auto params = context.getParams();
+    return relay<capabilities::Permitted>(context, put, &Session::permit,
+                                          wire::read(params.getCall()), approval_in(params));
   }
 
   kj::Promise<void> beginTask(BeginTaskContext context) override {

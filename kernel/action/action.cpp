@@ -52,13 +52,23 @@ Identity identity_of(const Connection& connection) {
   return {"connection", net::to_string(net::Endpoint{connection.host, connection.port}), "{}"};
 }
 
+std::string json_list(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted(texts.size());
+  std::ranges::transform(texts, quoted.begin(), json_string);
+  return fmt::format("[{}]", fmt::join(quoted, ","));
+}
+
 Identity identity_of(const Command& command) {
-  std::vector<std::string> words(command.arguments.size());
-  std::ranges::transform(command.arguments, words.begin(), json_string);
-  std::string arguments = fmt::format("[{}]", fmt::join(words, ","));
+  std::string arguments = json_list(command.arguments);
   if (!command.sandbox.empty() || !command.image.empty()) {
     arguments = fmt::format(R"({{"image":{},"sandbox":{},"words":{}}})", json_string(command.image),
                             json_string(command.sandbox), arguments);
+  }
+  if (const std::optional<Placement>& placed = command.placement) {
+    arguments =
+        fmt::format(R"({{"command":{},"environment":{},"folder":{},"mounts":{},"phase":"{}"}})",
+                    arguments, json_list(placed->environment), json_string(placed->folder),
+                    json_list(placed->mounts), name_of(placed->phase));
   }
   return {"command", command.workspace, std::move(arguments)};
 }
@@ -86,11 +96,19 @@ std::string wording_of(const Connection& connection) {
 }
 
 std::string wording_of(const Command& command) {
+  const Placement placement = command.placement.value_or(Placement{});
   std::string line = "run";
+  if (placement.phase != SandboxPhase::run)
+    line += fmt::format(" for {}", name_of(placement.phase));
   if (!command.image.empty()) line += " in " + shell_word(command.image) + ":";
   if (command.sandbox == "subprocess") line += " unconfined:";
   for (const std::string& word : command.arguments) {
     line.append(" ").append(shell_word(word));
+  }
+  // After the words, so that they cannot push those out of sight.
+  for (const std::string& variable : placement.environment) {
+    line.append(&variable == placement.environment.data() ? " # with " : " ")
+        .append(shell_word(variable));
   }
   return line;
 }

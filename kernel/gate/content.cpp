@@ -26,6 +26,7 @@ void on(const Gate& gate, const Receive& input, Step& step) {
   step.record(ContentReceived{session->id, budget});
   judge_arrival(gate, *session, input, step);
   share_budget(gate, *session, budget, step);
+  count_for_conversation(gate, *session, budget, step);
 
   // Each message takes the place of the last, so "no, stop" takes a consent back.
   if (input.trust == Trust::user) {

@@ -2,6 +2,7 @@ kernel_sources += files(
   'content.cpp',
   'gate.cpp',
   'grants.cpp',
+  'hosting.cpp',
   'judge.cpp',
   'opening.cpp',
   'parking.cpp',
@@ -16,6 +17,7 @@ kernel_sources += files(
   'skills.cpp',
   'taint.cpp',
   'tools.cpp',
+  'turns.cpp',
   'waiters.cpp',
   'work.cpp',
 )

@@ -5,6 +5,7 @@
 
 #include "kernel/gate/parts.hpp"
 #include "kernel/gate/private_files.hpp"
+#include "kernel/policy/hosting.hpp"
 
 namespace tipstaff::gate {
 namespace {
@@ -25,7 +26,7 @@ Session continuing(const Session& earlier) {
           .budget = earlier.budget};
 }
 
-Opening child_of(const Gate& gate, const SessionId& parent_id, bool is_sandbox) {
+Opening child_of(const Gate& gate, const SessionId& parent_id, bool delegating) {
   const Session* parent = find_session(gate, parent_id);
   const auto policy = parent == nullptr ? nullptr : policy_of(gate, *parent);
   if (!policy) return cannot_open(RefusalCode::unknown, "the session has closed");
@@ -36,8 +37,10 @@ Opening child_of(const Gate& gate, const SessionId& parent_id, bool is_sandbox) 
   Session child = continuing(*parent);
   child.parent = parent->id;
   child.root = parent->root;
-  child.depth = parent->depth + (is_sandbox ? 0 : 1);
-  if (is_sandbox) return child;
+  child.hosted = parent->hosted;
+  child.phase = parent->phase;
+  child.depth = parent->depth + (delegating ? 1 : 0);
+  if (!delegating) return child;
 
   const auto [max_depth, max_concurrent] = policy->delegation;
   if (child.depth > max_depth) {
@@ -46,7 +49,7 @@ Opening child_of(const Gate& gate, const SessionId& parent_id, bool is_sandbox) 
         fmt::format("delegates go {} deep at most (delegation.max_depth)", max_depth));
   }
   const auto delegates = std::ranges::count_if(gate.sessions, [&](const auto& entry) {
-    return entry.second.root == parent->root && entry.second.parent && !entry.second.exec;
+    return entry.second.root == parent->root && is_delegate(entry.second);
   });
   if (delegates >= max_concurrent) {
     return cannot_open(
@@ -98,7 +101,12 @@ Opening starting_point(const Gate& gate, const OpenSession& input, bool is_sandb
   if (input.parent && input.resumes) {
     return cannot_open(RefusalCode::invalid, "a delegate cannot resume another task");
   }
-  if (input.parent) return child_of(gate, *input.parent, is_sandbox);
+  const bool as_turn = input.turn > Duration{};
+  const Session* parent = input.parent ? find_session(gate, *input.parent) : nullptr;
+  if (as_turn && (!input.parent || (parent != nullptr && is_turn(*parent)))) {
+    return cannot_open(RefusalCode::forbidden, "only a session that is not a turn can begin one");
+  }
+  if (input.parent) return child_of(gate, *input.parent, !is_sandbox && !as_turn);
   if (input.resumes) return resuming(gate, *input.resumes, input.by);
   return Session{.policy = input.policy, .by = input.by, .task = {input.id.text}};
 }
@@ -127,6 +135,7 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
   session->id = input.id;
   session->opened = session->seen = now;
   session->question_limit = input.question_limit;
+  if (input.turn > Duration{}) session->turn_ends = now + input.turn;
   session->unattended = session->unattended || input.unattended;
   if (!session->parent) session->root = input.id;
   if (!session->parent && input.shared) join_shared(gate, *session, now);
@@ -143,7 +152,9 @@ void assume_reads(Session& session, const policy::Policy& policy, const Launch& 
   const std::string& workspace = launch.command.workspace;
   if (launch.watched) session.folders = {workspace};
   const bool watched = launch.watched && narrow_private_paths(policy, workspace);
-  const bool unseen = !watched && !policy.sandbox.private_paths.empty();
+  const std::optional<Placement>& placement = launch.command.placement;
+  const bool unseen = placement ? policy::sees_private(policy, *placement, watched)
+                                : !watched && !policy.sandbox.private_paths.empty();
 
   const policy::Legs legs = session.by == Principal::person
                                 ? policy::Legs{}
@@ -168,7 +179,10 @@ void open_session(const Gate& gate, const OpenSession& input, const Session& ses
 
 void on(const Gate& gate, const OpenSession& input, Step& step) {
   const Opening session = new_session(gate, input, false, step.now());
-  if (session) return open_session(gate, input, *session, step);
+  if (session) {
+    end_earlier_turn(gate, *session, step);
+    return open_session(gate, input, *session, step);
+  }
 
   if (!gate.sessions.contains(input.id) && input.id != SessionId{}) {
     revoke_tokens(input.id.text, step);
@@ -178,12 +192,19 @@ void on(const Gate& gate, const OpenSession& input, Step& step) {
 
 void on(const Gate& gate, const Launch& input, Step& step) {
   Opening session = new_session(gate, input.session, true, step.now());
+  if (auto refusal = session ? refusal_to_host(gate, input, *session) : std::nullopt) {
+    session = tl::unexpected{std::move(*refusal)};
+  }
   if (!session) {
     revoke_tokens(input.exec.text, step);
     if (input.session.shared) revoke_tokens(input.session.id.text, step);
     return step.reply(session.error());
   }
 
+  if (const std::optional<Placement>& placement = input.command.placement) {
+    session->hosted = true;
+    session->phase = placement->phase;
+  }
   const auto policy = policy_of(gate, *session);
   assume_reads(*session, *policy, input, step.now());
   session->exec = input.exec;

@@ -130,6 +130,22 @@ void join_shared(const Gate& gate, Session& session, Instant now);
 void share_budget(const Gate& gate, const Session& session, const Budget& budget, Step& step);
 void remember_shared(Gate& gate, const SessionId& closing, Instant now);
 
+// hosting.cpp
+
+/// Why the launch may not open this session, if it may not.
+std::optional<Refusal> refusal_to_host(const Gate& gate, const Launch& input,
+                                       const Session& session);
+
+/// Adds a reason to ask for a command that its phase does not list.
+Verdict with_phase_question(const Standing& standing, const Command& command, Verdict verdict);
+
+// turns.cpp
+void end_earlier_turn(const Gate& gate, const Session& opening, Step& step);
+
+/// Counts what a turn has read, which brings it to `budget`, for its parent too.
+void count_for_conversation(const Gate& gate, const Session& session, const Budget& budget,
+                            Step& step);
+
 // judge.cpp
 void on(const Gate& gate, const Judge& input, Step& step);
 void on(const Gate& gate, const Vet& input, Step& step);

@@ -4,6 +4,7 @@
 #include "kernel/base/overloaded.hpp"
 #include "kernel/gate/parts.hpp"
 #include "kernel/policy/extension.hpp"
+#include "kernel/policy/hosting.hpp"
 
 namespace tipstaff::gate {
 namespace {
@@ -64,7 +65,8 @@ std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session&
     const auto found = gate.compiled.find(*session.policy);
     return found == gate.compiled.end() ? nullptr : found->second;
   }
-  return find_policy(gate, session.policy ? session.policy : gate.default_policy);
+  return policy::in_phase(find_policy(gate, session.policy ? session.policy : gate.default_policy),
+                          session.phase);
 }
 
 void on(const Gate& gate, const RecordPolicy& input, Step& step) {

@@ -29,6 +29,9 @@ bool would_withhold(const policy::Policy& policy, const SecretUse& use) {
 }
 
 Verdict assess_secret(const Standing& standing, const SecretUse& use) {
+  if (standing.session != nullptr && standing.session->phase == SandboxPhase::provision) {
+    return {.reason = Reason::secret_withheld, .detail = "the provision phase gets no secrets"};
+  }
   if (const auto cause = why_withheld(*standing.policy, use)) {
     return {.reason = Reason::secret_withheld, .detail = std::string{*cause}};
   }

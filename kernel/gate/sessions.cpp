@@ -66,8 +66,8 @@ std::vector<const Session*> lineage(const Gate& gate, const Session* session) {
 }
 
 Instant idle_deadline(const Session& session) {
-  const bool is_delegate = session.parent && !session.exec;
-  return session.seen + (is_delegate ? timing::delegate_idle : timing::session_idle);
+  if (is_turn(session)) return session.turn_ends;
+  return session.seen + (is_delegate(session) ? timing::delegate_idle : timing::session_idle);
 }
 
 std::string subject_of(const SessionId& session, const Step& step) {

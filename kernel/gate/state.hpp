@@ -30,6 +30,9 @@ Gate restore(State state);
 const Session* find_session(const Gate& gate, const SessionId& id);
 const OpenQuestion* find_question(const Gate& gate, const ApprovalId& id);
 
+bool is_turn(const Session& session);
+bool is_delegate(const Session& session);
+
 /// Of an open question, or of a recent one about a tool call. Empty for any other.
 std::optional<ApprovalStatus> status_of(const Gate& gate, const ApprovalId& id);
 

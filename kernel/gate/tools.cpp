@@ -99,7 +99,12 @@ std::optional<Digest> canary_in(const Command& command) {
   for (const std::string& argument : command.arguments) {
     if (auto canary = content::find_canary(argument)) return canary;
   }
-  return std::nullopt;
+  if (!command.placement) return std::nullopt;
+
+  for (const std::string& variable : command.placement->environment) {
+    if (auto canary = content::find_canary(variable)) return canary;
+  }
+  return content::find_canary(command.placement->folder);
 }
 
 Verdict assess_command(const Standing& standing, const Command& command) {
@@ -113,7 +118,8 @@ Verdict assess_command(const Standing& standing, const Command& command) {
   if (auto missing = policy::not_offered(standing.policy->sandbox, command)) {
     return {.reason = Reason::not_offered, .detail = std::move(*missing)};
   }
-  return assess_tool(standing, {.name = std::string{command_tool}});
+  return with_phase_question(standing, command,
+                             assess_tool(standing, {.name = std::string{command_tool}}));
 }
 
 std::string floor_sentence(const Standing& standing, const Action& action) {

@@ -1,6 +1,7 @@
 kernel_sources += files(
   'draft.cpp',
   'egress.cpp',
+  'hosting.cpp',
   'extension.cpp',
   'learn.cpp',
   'network.cpp',

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernel/base/sha256.hpp"
+#include "kernel/policy/hosting.hpp"
 #include "kernel/policy/network.hpp"
 #include "kernel/policy/sandbox.hpp"
 #include "kernel/policy/tools.hpp"
@@ -54,6 +55,7 @@ void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
     read_count(table, "max_depth", policy.delegation.max_depth);
     read_count(table, "max_concurrent", policy.delegation.max_concurrent);
   });
+  read_hosting(top, limits, policy);
 
   const std::size_t count = policy.network->rules.rules().size() + policy.tools->entries.size();
   if (count > limits.policy_rules) {

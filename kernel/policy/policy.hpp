@@ -80,6 +80,7 @@ struct ContentRules {
   ScanResult personal = ScanResult::flag;
 };
 
+struct HostingRules;
 struct NetworkRules;
 struct SkillDomains;
 struct ToolRules;
@@ -100,6 +101,10 @@ struct Policy {
   /// Null unless it has been extended.
   std::shared_ptr<const SkillDomains> skill_domains;
   std::shared_ptr<const ToolRules> tools;
+  std::shared_ptr<const HostingRules> hosting;
+  /// The same policy with that phase's own network rules. Null when it has none.
+  std::shared_ptr<const Policy> provision;
+  std::shared_ptr<const Policy> cleanup;
 };
 
 /// Every problem is one line, "FILE:LINE: cause". An empty source is the built-in policy.

@@ -12,21 +12,6 @@
 namespace tipstaff::policy {
 namespace {
 
-Result<std::string> parse_sandbox_path(std::string_view text) {
-  const auto refuse = [text](std::string_view cause) {
-    return failure(fmt::format("{} {}", text::quote(text), cause));
-  };
-  if (text.empty()) return refuse(R"(is not a path; the workspace is ".")");
-  if (text.starts_with(' ') || text.ends_with(' ') || std::ranges::any_of(text, text::is_control)) {
-    return refuse("has a stray space or control character");
-  }
-  if (text::has_any_of(text, "*?")) return refuse("has a wildcard; name each file or folder");
-  if (text.starts_with('$') || (text.starts_with('~') && text != "~" && !text.starts_with("~/"))) {
-    return refuse("would not be expanded; only ~/ is");
-  }
-  return std::string{text};
-}
-
 Result<std::string> parse_variable_name(std::string_view text) {
   const auto in_name = [](char c) { return text::is_alphanumeric(c) || c == '_'; };
   if (!text.empty() && !text::is_digit(text.front()) && std::ranges::all_of(text, in_name)) {
@@ -83,6 +68,21 @@ void read_variables(text::Table& table, SandboxRules& rules) {
 }
 
 }  // namespace
+
+Result<std::string> parse_sandbox_path(std::string_view text) {
+  const auto refuse = [text](std::string_view cause) {
+    return failure(fmt::format("{} {}", text::quote(text), cause));
+  };
+  if (text.empty()) return refuse(R"(is not a path; the workspace is ".")");
+  if (text.starts_with(' ') || text.ends_with(' ') || std::ranges::any_of(text, text::is_control)) {
+    return refuse("has a stray space or control character");
+  }
+  if (text::has_any_of(text, "*?")) return refuse("has a wildcard; name each file or folder");
+  if (text.starts_with('$') || (text.starts_with('~') && text != "~" && !text.starts_with("~/"))) {
+    return refuse("would not be expanded; only ~/ is");
+  }
+  return std::string{text};
+}
 
 SandboxRules read_sandbox(text::Table& table) {
   SandboxRules rules{.read = table.values("read", parse_sandbox_path),

@@ -6,6 +6,8 @@
 
 namespace tipstaff::policy {
 
+Result<std::string> parse_sandbox_path(std::string_view text);
+
 SandboxRules read_sandbox(text::Table& table);
 
 }  // namespace tipstaff::policy
