@@ -77,6 +77,13 @@ void Checker::person_answers(const Question& shown, const approval::Decide& answ
   consent.scopes.insert(answer.scope);
 }
 
+void Checker::crashed(std::uint64_t kept) {
+  waiting_.clear();
+  for (auto& [attempt, seq] : done_) {
+    if (seq > kept) seq.reset();
+  }
+}
+
 void Checker::released(const Record& record, const Daemon& daemon) {
   require(record.seq <= daemon.written().size(), record_first, "an effect came before its record");
 
@@ -146,10 +153,11 @@ void Checker::check_verdict(const Verdict& verdict, const Record& record, const 
   }
   if (verdict.outcome != Outcome::allow) return;
 
-  // An exec's admission is not synced, and after a power cut is recorded, and told, once more.
-  const auto [earlier, is_first] = done_.emplace(verdict.attempt, lives_);
-  if (record.stream.machine == Machine::exec && std::exchange(earlier->second, lives_) != lives_)
-    return;
+  // A hold's release and an exec's admission are not synced. One that a power cut loses is recorded
+  // again, and told to a connection that the same power cut has ended.
+  const auto [earlier, is_first] = done_.emplace(verdict.attempt, record.seq);
+  const bool was_lost = !std::exchange(earlier->second, record.seq);
+  if (was_lost && record.stream.machine != Machine::gate) return;
   require(is_first, once_means_once, "one attempt was released twice");
   require(!deed.denied, fail_closed, "something that no answer overrides was allowed");
   require(!attempt.session_closed, fail_closed, "a closed session was allowed to act");

@@ -33,8 +33,7 @@ class Checker {
  public:
   explicit Checker(Tally& tally) : tally_{tally} {}
 
-  /// Before the attempt is submitted. `session` is a launch's parent, and empty for the agent
-  /// itself.
+  /// Before the attempt is submitted. `session` is empty for the agent itself.
   void attempted(const AgentName& agent, const AttemptId& attempt, const SessionId& session,
                  const Deed& deed);
   void person_answers(const Question& shown, const approval::Decide& answer);
@@ -47,11 +46,8 @@ class Checker {
 
   void released(const Record& record, const Daemon& daemon);
 
-  /// Clients that were waiting have lost their connections.
-  void crashed() {
-    waiting_.clear();
-    ++lives_;
-  }
+  /// Clients that were waiting have lost their connections. The log keeps `kept` records.
+  void crashed(std::uint64_t kept);
 
   /// Once all is quiet, and every deadline has passed.
   void check_end(const Daemon& daemon, Fault fault, bool through_encoding);
@@ -102,9 +98,8 @@ class Checker {
   std::uint64_t moment_ = 0;
   std::map<AttemptId, Attempt> attempts_;
   std::set<AttemptId> waiting_;
-  /// In which of the daemon's lives each attempt was released.
-  std::map<AttemptId, std::uint64_t> done_;
-  std::uint64_t lives_ = 0;
+  /// The record that released each attempt. Empty once a power cut has lost it.
+  std::map<AttemptId, std::optional<std::uint64_t>> done_;
   std::map<ApprovalId, Consent> consents_by_id_;
   std::map<SessionId, SessionId> roots_;
   std::map<SessionId, Family> families_;

@@ -71,7 +71,7 @@ class Run {
   void crash(std::size_t lost) {
     ++tally_.crashes;
     tally_.records_lost += lost;
-    checker_.crashed();
+    checker_.crashed(daemon_.written().size() - lost);
     daemon_.crash(lost);
   }
 
