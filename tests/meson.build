@@ -42,6 +42,7 @@ kernel_tests = files(
   'kernel/canary_test.cpp',
   'kernel/egress_test.cpp',
   'kernel/learn_test.cpp',
+  'kernel/login_test.cpp',
   'kernel/tool_test.cpp',
   'kernel/policy_test.cpp',
   'kernel/request_test.cpp',
@@ -51,7 +52,7 @@ kernel_tests = files(
 )
 test(
   'kernel',
-  executable('kernel-tests', kernel_tests, dependencies: test_dep, override_options: test_options),
+  executable('kernel-tests', kernel_tests, dependencies: [test_dep, suffix_dep], override_options: test_options),
   workdir: test_root,
 )
 subdir('store')
