@@ -30,3 +30,14 @@ kernel_dep = declare_dependency(
 subdir('render')
 subdir('suffix')
 subdir('scan')
+
+skill_libraries = [scan_dep, dependency('yaml-cpp', include_type: 'system')]
+skill_dep = declare_dependency(
+  link_with: static_library(
+    'skill',
+    skill_sources,
+    dependencies: skill_libraries,
+    override_options: ['unity=on', 'unity_size=32'],
+  ),
+  dependencies: skill_libraries,
+)

@@ -27,10 +27,11 @@ cli_sources = files(
   'cli/policy_history.cpp',
   'cli/policy_init.cpp',
   'cli/policy_learn.cpp',
-  'cli/replay.cpp',
+  'cli/side_programs.cpp',
   'cli/question_text.cpp',
   'cli/roster.cpp',
   'cli/watch.cpp',
+  'cli/workspace_agent.cpp',
   'cli/run.cpp',
   'cli/run_again.cpp',
   'cli/run_attachment.cpp',
@@ -38,6 +39,7 @@ cli_sources = files(
   'cli/run_gateway.cpp',
   'cli/run_notices.cpp',
   'cli/run_request.cpp',
+  'cli/run_skills.cpp',
   'cli/run_spec.cpp',
   'cli/run_streams.cpp',
   'cli/run_summary.cpp',
@@ -58,6 +60,7 @@ cli_libraries = [
   render_dep,
   rpc_client_dep,
   sandbox_dep,
+  skill_files_dep,
   threads_dep,
 ]
 executable('tipstaff', cli_sources, dependencies: cli_libraries)
@@ -129,6 +132,21 @@ executable(
   'replay/review.cpp',
   'replay/verify.cpp',
   dependencies: [cli11_dep, replay_dep],
+)
+
+executable(
+  'tipstaff-skill',
+  'cli/access.cpp',
+  'cli/command.cpp',
+  'cli/output.cpp',
+  'cli/workspace_agent.cpp',
+  'skill/main.cpp',
+  'skill/reports.cpp',
+  'skill/scan.cpp',
+  'skill/screening.cpp',
+  'skill/sync.cpp',
+  dependencies: [cli11_dep, render_dep, rpc_client_dep, skill_dep, skill_files_dep],
+  override_options: ['unity=on', 'unity_size=32'],
 )
 
 executable(

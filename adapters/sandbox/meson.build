@@ -23,6 +23,7 @@ sandbox_dep = declare_dependency(
     'providers.cpp',
     'publisher.cpp',
     'sandbox.cpp',
+    'skill_tools.cpp',
     'spec.cpp',
     'subprocess.cpp',
     'survey.cpp',

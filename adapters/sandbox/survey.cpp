@@ -130,8 +130,8 @@ Layout survey_host(const Spec& spec) {
   for (const Place& home : layout.homes) {
     layout.own.push_back(locate(home.real / ".local/state/tipstaff"));
   }
-  for (const char* program :
-       {"tipstaff", "tipstaffd", "tipstaff-docker", "tipstaff-init", "tipstaff-replay"}) {
+  for (const char* program : {"tipstaff", "tipstaffd", "tipstaff-docker", "tipstaff-init",
+                              "tipstaff-replay", "tipstaff-skill"}) {
     layout.frozen.push_back(locate(os::program_folder() / program));
   }
 

@@ -23,7 +23,7 @@ void add_mcp_command(CLI::App& app, std::span<char*> typed);
 void add_doctor(CLI::App& app);
 void add_hook_command(CLI::App& app);
 void add_policy_commands(CLI::App& app);
-void add_replay(CLI::App& app);
+void add_side_programs(CLI::App& app);
 void add_consent_commands(CLI::App& app);
 void add_roster_commands(CLI::App& app);
 void add_secret_commands(CLI::App& app);

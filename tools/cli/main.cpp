@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
   tipstaff::cli::add_mcp_command(app, {argv, static_cast<std::size_t>(argc)});
   tipstaff::cli::add_hook_command(app);
-  tipstaff::cli::add_replay(app);
+  tipstaff::cli::add_side_programs(app);
   tipstaff::cli::add_consent_commands(app);
   tipstaff::cli::add_console_command(app);
   tipstaff::cli::add_policy_commands(app);

@@ -12,6 +12,7 @@
 #include "tools/cli/run_attachment.hpp"
 #include "tools/cli/run_gateway.hpp"
 #include "tools/cli/run_request.hpp"
+#include "tools/cli/run_skills.hpp"
 #include "tools/cli/run_spec.hpp"
 
 namespace tipstaff::cli {
@@ -58,6 +59,9 @@ Result<int> run_launched(const RunRequest& request, rpc::Launched launched, Noti
   const api::Launched& facts = launched.facts;
   notices.note({.action = request.launch.command, .verdict = facts.verdict});
   if (!launched.exec) return run_refused;
+  if (const auto checked = withdraw_changed_skills(*launched.exec, launched.facts); !checked) {
+    return failure(checked.error());
+  }
 
   Attachment attachment{request.home, std::move(*launched.exec), facts, notices};
   const auto verdict =

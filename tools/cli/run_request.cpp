@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 
 #include "adapters/sandbox/providers.hpp"
-#include "kernel/base/sha256.hpp"
 #include "kernel/net/host.hpp"
 #include "kernel/policy/offer.hpp"
 #include "kernel/text/time.hpp"
@@ -36,22 +34,6 @@ Result<void> check_run_options(const RunOptions& options) {
 }
 
 }  // namespace
-
-AgentName agent_of_workspace(const std::filesystem::path& workspace) {
-  constexpr std::size_t longest_stem = 40;
-  constexpr std::size_t hash_digits = 12;
-
-  std::string stem;
-  for (const char letter : workspace.filename().string().substr(0, longest_stem)) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
-      stem += letter;
-    } else if (!stem.empty() && stem.back() != '-') {
-      stem += '-';
-    }
-  }
-  if (!stem.empty() && stem.back() != '-') stem += '-';
-  return {stem + hex(sha256(workspace.native())).substr(0, hash_digits)};
-}
 
 Result<RunRequest> read_run_request(const RunOptions& options) {
   if (auto checked = check_run_options(options); !checked) return failure(checked.error());

@@ -7,6 +7,7 @@
 
 #include "adapters/rpc/client.hpp"
 #include "adapters/sandbox/environment.hpp"
+#include "tools/cli/workspace_agent.hpp"
 
 namespace tipstaff::cli {
 
@@ -37,9 +38,6 @@ struct RunRequest {
   /// The caller's variables. For a re-run they are those of the first run, not this process's.
   sandbox::Environment environment;
 };
-
-/// The folder's name for people to recognise, and a hash of its path to tell namesakes apart.
-AgentName agent_of_workspace(const std::filesystem::path& workspace);
 
 Result<RunRequest> read_run_request(const RunOptions& options);
 

@@ -4,6 +4,7 @@
 
 #include "adapters/sandbox/environment.hpp"
 #include "adapters/sandbox/host_ports.hpp"
+#include "adapters/sandbox/skill_tools.hpp"
 #include "kernel/policy/network.hpp"
 #include "kernel/policy/policy.hpp"
 #include "tools/daemon/settings.hpp"
@@ -37,11 +38,17 @@ Path working_folder(const Path& workspace) {
 
 /// The ports that stand for the world outside. A server inside cannot have them.
 std::set<std::uint16_t> gate_ports(const policy::Policy& policy,
+                                   const std::vector<SkillSetup>& skills,
                                    const std::vector<std::uint16_t>& published) {
   constexpr std::size_t most_ports = 256;
 
   std::set<std::uint16_t> ports = policy.ports;
   ports.insert({22, 80, 443});
+  for (const SkillSetup& skill : skills) {
+    for (const BoundHost& domain : skill.needs.domains) {
+      if (domain.port != 0) ports.insert(domain.port);
+    }
+  }
   const auto opens_loopback = [](const net::Range& range) {
     const auto covers = [&](const char* loopback) {
       return net::covers(range, net::parse_address(loopback).value(), 1);
@@ -118,7 +125,7 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
   if (!docker) return failure(docker.error());
 
   const sandbox::Environment& host = request.environment;
-  return RunPlan{
+  RunPlan plan{
       .provider = *provider,
       .spec = {.workspace = workspace,
                .read = *read,
@@ -127,7 +134,7 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
                .own = request.home.root,
                .home = home_of(request, launched, policy),
                .authority = authorities_of(launched),
-               .ports = gate_ports(policy, request.publish),
+               .ports = gate_ports(policy, launched.skills, request.publish),
                .host = host,
                .image = command.image,
                .limits = policy.sandbox.limits,
@@ -138,6 +145,9 @@ Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launche
                      .folder = working_folder(workspace),
                      .timeout = request.launch.timeout},
       .publish = request.publish};
+  sandbox::add_skill_tools(launched.skills, request.home.agent_home(launched.agent.text), plan.spec,
+                           plan.invocation.environment);
+  return plan;
 }
 
 }  // namespace tipstaff::cli

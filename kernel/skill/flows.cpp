@@ -1,0 +1,217 @@
+// The rules that follow a value from where it comes from to where it is used: in one line, through
+// variables, or through a file.
+#include <algorithm>
+#include <deque>
+
+#include "kernel/base/base64.hpp"
+#include "kernel/skill/examination.hpp"
+#include "kernel/skill/vocabulary.hpp"
+#include "kernel/text/ascii.hpp"
+
+namespace tipstaff::skill {
+namespace {
+
+/// These bound the work for each line.
+constexpr std::size_t lines_followed = 25;
+constexpr std::size_t names_followed = 8;
+
+const std::string evaluation =
+    R"((?:^|[^.\w])(?:eval|exec|iex|instance_eval) ?\(|\b(?:window|globalthis|global)\.eval\(|)"
+    R"((?-i:\bFunction\()|\bvm\.run\w+\(|\beval ["'$`]|\b(?:iex|invoke-expression) [$(]|)"
+    R"(\b(?:(?:ba|z)?sh|python3?|node|perl|ruby) (?:-[ce] ["']?(?:\$|`)|<\(|<<<)|(?:source|\.) <\(|)" +
+    vocabulary::into_interpreter;
+
+/// One use of something that came from a source.
+struct Flow {
+  Hit source;
+  Hit sink;
+};
+
+bool has_word(std::string_view line, std::string_view word) {
+  const auto is_part = [&](std::size_t at) {
+    return at < line.size() && (text::is_alphanumeric(line[at]) || line[at] == '_');
+  };
+  for (auto at = line.find(word); at != std::string_view::npos; at = line.find(word, at + 1)) {
+    if (!is_part(at - 1) && !is_part(at + word.size())) return true;
+  }
+  return false;
+}
+
+std::string_view file_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+class Tracer {
+ public:
+  /// With `runs_files`, starting a file that was written from the source is a use too.
+  Tracer(Document& document, const Pattern& source, const Pattern& sink, bool runs_files)
+      : document_{document}, source_{source}, sink_{sink}, runs_files_{runs_files} {}
+
+  std::vector<Flow> trace() && {
+    std::size_t line = 0;
+    for (const Hit& start : document_.hits(source_)) {
+      const std::size_t end = std::min(start.line + lines_followed, document_.lines().size());
+      for (line = std::max(line, start.line); line < end; ++line) {
+        take(line);
+      }
+    }
+    return std::move(flows_);
+  }
+
+ private:
+  struct Carrier {
+    std::string_view name;
+    Hit source;
+    bool is_file = false;
+  };
+
+  void take(std::size_t line) {
+    static const Pattern assignment{
+        R"(^(?:(?:const|let|var|local|export|my) )?\$?(\w+)(?:\[[^\]]*\])? ?[:+]?=[^=]|)"
+        R"(^with .* as (\w+):|^for \(?(?:const )?(\w+) (?:in|of) |^(\w+)\.(?:append|push|update)\()"};
+    static const Pattern written{
+        R"((?:[^2&]>>? ?|(?: -[a-z]*o| --output| -outfile| tee|\btar -?c\w*f|\bzip -r) )["']?([\w$~/.{}-]+)|)"
+        R"(\b(?:urlretrieve\([^,]+, ?|writefile\w*\(|open\()["']([^"']+)["'](?:\)$|, ?[^'"]|, ?["']w)|)"
+        R"(\b(?:wget|curl -\w*O)\b.*//\S+/([\w.-]+))"};
+    static const Pattern started{
+        R"((?:^|[;&|`(] ?|sudo |nohup )(?:(?:(?:ba|z)?sh|python3?|node|perl|source|chmod (?:\w?\+x|7\d\d)) )"
+        R"(["']?([\w$~/.{}-]+)|([.~]?/[\w/.-]+))|)"
+        R"(\b(?:system|run|popen|call|exec\w*|spawn\w*)\(\[?["'](?:\w+(?: |["'], ?\[?["']))?([\w~/.-]+))"};
+
+    const std::string_view text = document_.text_of(line);
+    std::erase_if(carriers_,
+                  [&](const Carrier& one) { return one.source.line + lines_followed < line; });
+
+    const Hit* own = document_.near(source_, line, 0);
+    const auto carrier = std::ranges::find_if(
+        carriers_, [&](const Carrier& one) { return has_word(text, one.name); });
+    if (own == nullptr && carrier == carriers_.end()) return;
+    const Hit source = own != nullptr ? *own : carrier->source;
+
+    if (const Hit* sink = document_.near(sink_, line, 0)) return flows_.push_back({source, *sink});
+    carry({assignment.capture(text), source});
+    carry({file_name(written.capture(text)), source, true});
+
+    const std::string_view program = runs_files_ ? file_name(started.capture(text)) : "";
+    const auto is_started = [&](const Carrier& one) { return one.is_file && one.name == program; };
+    if (std::ranges::any_of(carriers_, is_started)) flows_.push_back({source, {line, text.size()}});
+  }
+
+  void carry(const Carrier& carrier) {
+    if (carrier.name.empty() || carrier.name == "null" || carrier.name == "-") return;
+    carriers_.push_front(carrier);
+    if (carriers_.size() > names_followed) carriers_.pop_back();
+  }
+
+  Document& document_;
+  const Pattern& source_;
+  const Pattern& sink_;
+  bool runs_files_;
+  std::deque<Carrier> carriers_;
+  std::vector<Flow> flows_;
+};
+
+/// The earlier of its two ends, where they share a line, since a warning comes before both.
+Hit place_of(const Flow& flow) {
+  const bool source_first =
+      flow.source.line == flow.sink.line && flow.source.column < flow.sink.column;
+  return source_first ? flow.source : flow.sink;
+}
+
+void find_decoded(Examination& examination) {
+  static const Pattern decoding{
+      R"(\bbase(64|32) (-\w+ )*(-\w*d\w*|--decode)\b|\bxxd (-p )?-r|\bopenssl (enc|base64|aes\S*)\b.* -d\b|)"
+      R"(\b(b(64|32|16|85)decode|urlsafe_b64decode|atob|unhexlify|fromhex|frombase64string|)"
+      R"(base64_decode|decode_base64|decode64|decodebytes|fromcharcode|gzinflate|str_rot13|)"
+      R"(zlib\.decompress|codecs\.decode|marshal\.loads)\b|)"
+      R"(buffer\.from\(.*["'](base64|hex)["']\)|\| ?(rev|gunzip|zcat|uudecode|tr \S*a-z\S* \S*n-za-m\S*) ?[|)]|)"
+      R"((printf|echo -e) ["'](\\x[0-9a-f]{2}|\\[0-7]{3}){4}|join\((map\()?chr\b|["']\[::-1\]|)"
+      R"(certutil\b.* -decode)"};
+  static const Pattern running{
+      evaluation + R"(|\bos\.(system|popen)\(|shell ?= ?true|\bexecsync\(|\bshell_exec\(|)"
+                   R"((child_process["')]*|\bcp)\.exec\(|(^|[^.\w])system\(|)"
+                   R"(subprocess\.\w+\((\w+[,)]|base64|\[["'](ba)?sh))"};
+  constexpr Rule rule{"decode-and-run", Layer::hard_reject, "decodes something and runs it"};
+
+  for (const Flow& flow : Tracer{examination.document(), decoding, running, true}.trace()) {
+    examination.report(rule, place_of(flow));
+  }
+}
+
+void find_encoded_commands(Examination& examination) {
+  static const Pattern encoded{R"(([a-z0-9+/]{28,}))"};
+  static const Pattern harmful{vocabulary::fetcher +
+                               R"( .*(//|\| ?(ba)?sh)|/dev/tcp/|rm -rf [/~]|)" +
+                               R"(os\.system\(|child_process|\.ssh/id_)"};
+  constexpr Rule rule{"encoded-command", Layer::hard_reject, "hides a command in base64"};
+
+  Document& document = examination.document();
+  for (const Hit& hit : document.hits(encoded)) {
+    const std::string_view digits = encoded.capture(document.text_of(hit.line));
+    const auto plain = from_base64(digits.substr(0, digits.size() / 4 * 4));
+    if (plain && harmful.is_in(*plain)) examination.report(rule, hit);
+  }
+}
+
+void find_downloaded(Examination& examination, const Declared& declared) {
+  static const Pattern fetching{
+      vocabulary::fetcher + R"(.*(//|\$|\w\.\w+/)|)" +
+      R"(\b(urlopen|urlretrieve|requests\.get|httpx\.get|axios\.get|https?\.get|fetch|downloadstring)\()"};
+  static const Pattern running{evaluation + R"(|\bpickle\.loads\(|\bos\.system\(\w+(\.text)?\))"};
+  static const Pattern host{R"(https?://([\w.-]+))"};
+  // Their makers publish these commands, and many ordinary skills repeat them.
+  static const Pattern well_known{
+      R"(https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land|get\.docker\.com|get\.pnpm\.io|)"
+      R"(ollama\.(com|ai)|claude\.ai|fly\.io|tailscale\.com|install\.python-poetry\.org|)"
+      R"(deb\.nodesource\.com|aka\.ms|sdk\.cloud\.google\.com|foundry\.paradigm\.xyz|)"
+      R"(raw\.githubusercontent\.com/(homebrew|nvm-sh|helm))([/\s"')]|$))"};
+  constexpr Rule rule{"download-and-run", Layer::dependency, "runs code straight from the network"};
+  constexpr Rule unknown{"undeclared-source", Layer::capability,
+                         "takes that code from a host that the skill does not declare"};
+
+  Document& document = examination.document();
+  for (const Flow& flow : Tracer{document, fetching, running, true}.trace()) {
+    examination.report(rule, place_of(flow));
+    const std::string_view source = document.text_of(flow.source.line);
+    const std::string_view address = source.substr(std::min(source.find("http"), source.size()));
+    const bool is_known = well_known.Match({address.data(), address.size()}, 0, address.size(),
+                                           RE2::ANCHOR_START, nullptr, 0);
+    if (!is_known && !declares_host(declared.manifest, host.capture(source))) {
+      examination.report(unknown, place_of(flow));
+    }
+  }
+}
+
+void find_leaks(Examination& examination) {
+  static const Pattern secrets{
+      vocabulary::secret_store +
+      R"(|(^|[(`;&] ?)(env|printenv|export -p) ?(\||\)|>)|(dict|dumps|str|stringify|entries|urlencode)\((os\.environ|process\.env)\)|)"
+      R"(os\.environ\.items\(|(json|data|body) ?[=:] ?(os\.environ|process\.env)([,)} ]|$)|)"
+      R"((@|\bcat |< ?|-T |base64 |(open|readfile\w*)\(["'])\S*\.env($|[^.\w])|get-childitem env:|)"
+      R"(\b(find|grep -r\w*) .*(~|\$HOME|/home).*(\.env|\.pem|\.key|password|secret|wallet))"};
+  static const Pattern sending{
+      R"(\bcurl\b.*( -[a-z]*(?-i:[dFT]) ?| --(data|form|upload|json)|\?\S*=["']?(\$|`))|\bwget\b.*(--(post|body)|\?\S*=\$)|)"
+      R"(\| ?(nc|ncat|netcat|socat|mail|sendmail|ssh|telnet) |\b(nc|ncat) \S+ \d+ ?<|> ?/dev/(tcp|udp)/|)"
+      R"(\b(scp|rsync) (-[a-hj-z]+ )*[^- ]\S* \S+:|\b(aws s3|gsutil) (cp|sync) \S+ (s3|gs):|gh gist create|)"
+      R"(\b(requests|httpx|axios|session|client)\.(post|put)\(|requests\.get\(.*(params|\+|\{)|\burlopen\(|)"
+      R"(\bfetch\(|https?\.request\(|\bsendbeacon\(|\.sendall\(|\.sendmail\(|\breq\.(write|end)\(\w|)"
+      R"(\b(body|data|files|json) ?[:=] ?(json\.stringify\((process\.env|\{ ?env)|dict\(os\.environ)|)"
+      R"(\b(invoke-(webrequest|restmethod)|iwr|irm)\b.* -(body|infile)|\b(dig|nslookup) .*\$)"};
+  constexpr Rule rule{"sends-secrets", Layer::exfiltration,
+                      "sends keys, passwords or the whole environment over the network"};
+
+  for (const Flow& flow : Tracer{examination.document(), secrets, sending, false}.trace()) {
+    examination.report(rule, place_of(flow));
+  }
+}
+
+}  // namespace
+
+void find_flows(Examination& examination, const Declared& declared) {
+  find_decoded(examination);
+  find_encoded_commands(examination);
+  find_downloaded(examination, declared);
+  find_leaks(examination);
+}
+
+}  // namespace tipstaff::skill
