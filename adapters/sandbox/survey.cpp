@@ -135,6 +135,12 @@ Layout survey_host(const Spec& spec) {
     layout.frozen.push_back(locate(os::program_folder() / program));
   }
 
+  // Hooks and gateways name these by their paths on the host.
+  for (const char* program : {"tipstaff", "tipstaff-mcp-relay"}) {
+    layout.read.push_back(locate(os::program_folder() / program));
+    layout.frozen.push_back(layout.read.back());
+  }
+
   add_bound_sockets(layout.masked);
   if (::geteuid() == 0) add_unpublished_files("/etc", layout.masked);
   return layout;
