@@ -3,24 +3,46 @@
 #include "actors/capabilities/process.hpp"
 
 namespace tipstaff::capabilities {
+namespace {
 
-void account_for_lost_commands(actors::Runtime& runtime) {
-  std::vector<std::pair<Stream, Exit>> lost;
-  for (const auto& [stream, state] : runtime.world().execs) {
-    if (!state.command.placement) continue;
-    const Ending ending =
-        state.phase == exec::Phase::running ? Ending::interrupted : Ending::refused;
-    lost.emplace_back(stream, Exit{ending, status_not_run, "the daemon stopped"});
-  }
+using LostCommands = std::vector<Stream>;
 
-  for (const auto& [stream, exit] : lost) {
+/// The sweep for orphaned containers can say what became of one, if it is given this long.
+constexpr std::chrono::seconds container_sweep{5};
+
+void end_lost(actors::Runtime& runtime, const LostCommands& lost) {
+  for (const Stream& stream : lost) {
+    const auto found = runtime.world().execs.find(stream);
+    if (found == runtime.world().execs.end()) continue;
+
+    const bool began = found->second.phase == exec::Phase::running;
+    const Exit exit{began ? Ending::interrupted : Ending::refused, status_not_run,
+                    "the daemon stopped"};
     runtime.submit(stream, exec::Input{exec::End{exit}});
     runtime.submit(stream, exec::Input{exec::Clean{}});
   }
 }
 
+}  // namespace
+
+void account_for_lost_commands(actors::Runtime& runtime, Hosting& hosting) {
+  LostCommands in_containers;
+  LostCommands others;
+  for (const auto& [stream, state] : runtime.world().execs) {
+    if (!state.command.placement) continue;
+    (state.command.image.empty() ? others : in_containers).push_back(stream);
+  }
+
+  end_lost(runtime, others);
+  if (in_containers.empty()) return;
+  hosting.accounting =
+      runtime.loop().at(runtime.loop().now() + container_sweep,
+                        [&runtime, in_containers] { end_lost(runtime, in_containers); });
+}
+
 void stop_hosting(Hosting& hosting) {
   hosting.open_door = nullptr;
+  hosting.accounting.reset();
   hosting.named.clear();
   hosting.processes.clear();
 }

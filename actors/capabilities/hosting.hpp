@@ -28,10 +28,11 @@ struct Hosting {
   std::map<std::pair<SessionId, std::string>, std::shared_ptr<Sandbox>> named;
   /// Each stays until its ending is recorded, whether or not anybody holds it.
   std::set<std::shared_ptr<Process>> processes;
+  actors::Subscription accounting;
 };
 
 /// Records as interrupted the commands that died with an earlier daemon.
-void account_for_lost_commands(actors::Runtime& runtime);
+void account_for_lost_commands(actors::Runtime& runtime, Hosting& hosting);
 
 /// Lets go of every sandbox, which kills its commands.
 void stop_hosting(Hosting& hosting);

@@ -12,9 +12,6 @@
 namespace tipstaff::rpc {
 namespace {
 
-/// Each can make the daemon hold a large message, and a sandbox needs few.
-constexpr std::size_t sandbox_door_clients = 16;
-
 using Listeners = std::shared_ptr<std::vector<os::Fd>>;
 
 void hand_over(capabilities::Exec& exec, const Listeners& listeners, const Then<void>& then) {

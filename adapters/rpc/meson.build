@@ -28,6 +28,7 @@ rpc_server_dep = declare_dependency(
     'export_exec.cpp',
     'export_person.cpp',
     'export_sandbox.cpp',
+    'lent_doors.cpp',
     'relay.cpp',
     'server.cpp',
     dependencies: [rpc_client_dep, capabilities_dep, spdlog_dep],

@@ -9,6 +9,7 @@
 
 #include "adapters/os/files.hpp"
 #include "adapters/rpc/entrance.hpp"
+#include "adapters/rpc/lent_doors.hpp"
 #include "adapters/rpc/socket.hpp"
 
 namespace tipstaff::rpc {
@@ -22,7 +23,8 @@ struct ServerSockets {
 };
 
 void run_server(ServerSockets sockets, std::size_t tcp_limit, actors::Loop& loop,
-                const std::shared_ptr<capabilities::Door>& door) {
+                const std::shared_ptr<capabilities::Door>& door,
+                const std::shared_ptr<LentDoors>& lent) {
   kj::AsyncIoContext io = kj::setupAsyncIo();
   Site site{.loop = loop, .io = io};
 
@@ -32,16 +34,17 @@ void run_server(ServerSockets sockets, std::size_t tcp_limit, actors::Loop& loop
   const auto tcp = open_entrance(site, std::move(sockets.tcp), tcp_limit, door);
 
   auto lifeline = io.lowLevelProvider->wrapInputFd(kj::AutoCloseFd{sockets.lifeline.release()});
-  lifeline->readAllBytes().wait(io.waitScope);
+  lifeline->readAllBytes().ignoreResult().exclusiveJoin(lent->serve(site)).wait(io.waitScope);
 }
 
 class ServerThread final : public Server {
  public:
   ServerThread(std::filesystem::path socket, std::uint16_t port, os::Fd lifeline,
-               std::thread thread)
+               std::shared_ptr<LentDoors> lent, std::thread thread)
       : socket_{std::move(socket)},
         port_{port},
         lifeline_{std::move(lifeline)},
+        lent_{std::move(lent)},
         thread_{std::move(thread)} {}
 
   ~ServerThread() override {
@@ -52,10 +55,16 @@ class ServerThread final : public Server {
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 
+  actors::Subscription open_door(os::Fd listener,
+                                 std::shared_ptr<capabilities::Door> door) override {
+    return lent_->open(std::move(listener), std::move(door));
+  }
+
  private:
   std::filesystem::path socket_;
   std::uint16_t port_;
   os::Fd lifeline_;
+  std::shared_ptr<LentDoors> lent_;
   std::thread thread_;
 };
 
@@ -75,10 +84,13 @@ Result<std::unique_ptr<Server>> Server::start(actors::Loop& loop,
   }
   os::Fd lifeline{ends[0]};
 
+  const auto lent = std::make_shared<LentDoors>();
   const std::uint16_t port = port_of(*tcp);
-  std::thread thread{run_server, ServerSockets{std::move(*local), std::move(*tcp), os::Fd{ends[1]}},
-                     options.connections, std::ref(loop), std::move(door)};
-  return std::make_unique<ServerThread>(options.socket, port, std::move(lifeline),
+  std::thread thread{
+      run_server,          ServerSockets{std::move(*local), std::move(*tcp), os::Fd{ends[1]}},
+      options.connections, std::ref(loop),
+      std::move(door),     lent};
+  return std::make_unique<ServerThread>(options.socket, port, std::move(lifeline), lent,
                                         std::move(thread));
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "actors/capabilities/door.hpp"
+#include "adapters/os/fd.hpp"
 #include "kernel/base/result.hpp"
 
 namespace tipstaff::rpc {
@@ -30,6 +31,10 @@ class Server {
   virtual ~Server() = default;
 
   [[nodiscard]] virtual std::uint16_t port() const = 0;
+
+  /// Serves a sandbox's door on its listening socket, until the subscription is dropped.
+  [[nodiscard]] virtual actors::Subscription open_door(
+      os::Fd listener, std::shared_ptr<capabilities::Door> door) = 0;
 };
 
 }  // namespace tipstaff::rpc

@@ -18,6 +18,7 @@ sandbox_dep = declare_dependency(
     'mount_plan.cpp',
     'namespaces.cpp',
     'place.cpp',
+    'policy_plan.cpp',
     'private_home.cpp',
     'process.cpp',
     'providers.cpp',
@@ -34,4 +35,20 @@ sandbox_dep = declare_dependency(
     override_options: ['unity=on', 'unity_size=32'],
   ),
   dependencies: [os_dep, threads_dep],
+)
+
+# The sandboxes that the daemon runs.
+daemon_sandboxes_dep = declare_dependency(
+  link_with: static_library(
+    'daemon-sandboxes',
+    'berth.cpp',
+    'daemon_sandboxes.cpp',
+    'job_line.cpp',
+    'job_plan.cpp',
+    'job_streams.cpp',
+    'mount_points.cpp',
+    dependencies: sandbox_dep,
+    override_options: ['unity=on', 'unity_size=32'],
+  ),
+  dependencies: sandbox_dep,
 )

@@ -18,8 +18,10 @@ constexpr int hook_blocks = 2;
 
 /// `typed` is the whole command line.
 void add_run(CLI::App& app, std::span<char*> typed);
+void add_exec(CLI::App& app, std::span<char*> typed);
 void add_mcp_command(CLI::App& app, std::span<char*> typed);
 
+void add_turn_commands(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_hook_command(CLI::App& app);
 void add_policy_commands(CLI::App& app);

@@ -10,6 +10,8 @@ int main(int argc, char** argv) {
   app.failure_message(tipstaff::cli::usage_error);
 
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
+  tipstaff::cli::add_exec(app, {argv, static_cast<std::size_t>(argc)});
+  tipstaff::cli::add_turn_commands(app);
   tipstaff::cli::add_mcp_command(app, {argv, static_cast<std::size_t>(argc)});
   tipstaff::cli::add_hook_command(app);
   tipstaff::cli::add_side_programs(app);
@@ -30,7 +32,8 @@ int main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const int status = app.exit(error);
     if (status != 0 && app.got_subcommand("hook")) return tipstaff::cli::hook_blocks;
-    if (status != 0 && app.got_subcommand("mcp")) return tipstaff::cli::run_refused;
+    if (status != 0 && (app.got_subcommand("mcp") || app.got_subcommand("exec")))
+      return tipstaff::cli::run_refused;
     return status != 0 && app.got_subcommand("run") ? tipstaff::cli::run_refused : status;
   }
   return 0;

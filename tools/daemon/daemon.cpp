@@ -8,6 +8,7 @@
 #include "adapters/http/canary_filter.hpp"
 #include "adapters/http/secret_filter.hpp"
 #include "adapters/os/files.hpp"
+#include "adapters/sandbox/daemon_sandboxes.hpp"
 #include "adapters/store/log.hpp"
 #include "adapters/vault/vault.hpp"
 #include "tools/daemon/parent_environment.hpp"
@@ -102,6 +103,7 @@ Result<void> Daemon::start_services() {
       .stop = [this] { loop_.post([this] { stop(); }); },
       .forget = [this](const AgentName& agent) { remove_home_of(home_, agent, *children_); }});
 
+  start_hosting();
   children_ = std::make_unique<Children>(loop_);
   orphans_ = std::make_unique<Orphans>(*runtime_, *children_, home_);
   rerunner_ = std::make_unique<Rerunner>(*services_, *children_, home_,
@@ -112,6 +114,17 @@ Result<void> Daemon::start_services() {
     notifier_ = std::make_unique<Notifier>(*runtime_, *children_, settings_.notify);
   }
   return {};
+}
+
+void Daemon::start_hosting() {
+  sandboxes_ = sandbox::daemon_sandboxes(loop_, home_, {.socket = settings_.docker.socket});
+  const auto open_door = [this](int listener, std::shared_ptr<capabilities::Door> door) {
+    return api_->open_door(os::Fd{listener}, std::move(door));
+  };
+  hosting_ = std::make_unique<capabilities::Hosting>(
+      capabilities::Hosting{.sandboxes = *sandboxes_, .open_door = open_door});
+  services_->hosting = hosting_.get();
+  capabilities::account_for_lost_commands(*runtime_, *hosting_);
 }
 
 Result<void> Daemon::start_console() {
@@ -156,6 +169,7 @@ void Daemon::stop() {
   spdlog::info("stopping");
 
   // The dropped capabilities close their sandboxes' connections, and that is recorded first.
+  capabilities::stop_hosting(*hosting_);
   api_.reset();
   services_->console_link = nullptr;
   console_.reset();

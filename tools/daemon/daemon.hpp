@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "actors/capabilities/hosting.hpp"
 #include "actors/capabilities/services.hpp"
 #include "adapters/console/console.hpp"
 #include "adapters/http/proxy.hpp"
@@ -29,6 +30,7 @@ class Daemon {
   Result<void> start_actors();
   Result<void> start_proxy();
   Result<void> start_services();
+  void start_hosting();
   Result<void> start_console();
   Result<void> start_api();
   void stop();
@@ -45,6 +47,8 @@ class Daemon {
   std::unique_ptr<actors::ReadableVault> vault_;
   std::unique_ptr<http::Proxy> proxy_;
   std::unique_ptr<capabilities::PersonLock> person_lock_;
+  std::unique_ptr<actors::Sandboxes> sandboxes_;
+  std::unique_ptr<capabilities::Hosting> hosting_;
   std::unique_ptr<capabilities::Services> services_;
   std::unique_ptr<Children> children_;
   std::unique_ptr<Notifier> notifier_;

@@ -1,0 +1,46 @@
+#include "adapters/rpc/lent_doors.hpp"
+
+#include <utility>
+
+#include "adapters/rpc/entrance.hpp"
+
+namespace tipstaff::rpc {
+
+actors::Subscription LentDoors::open(os::Fd listener, std::shared_ptr<capabilities::Door> door) {
+  const std::uint64_t key = ++opened_;
+  send({key, std::move(listener), std::move(door)});
+  return {nullptr, [self = shared_from_this(), key](void* /*none*/) { self->send({key}); }};
+}
+
+kj::Promise<void> LentDoors::serve(Site& site) {
+  auto entrances = kj::heap<Entrances>();
+  auto following = follow(site, *entrances);
+  return following.attach(kj::mv(entrances));
+}
+
+void LentDoors::send(Change change) {
+  const std::scoped_lock lock{mutex_};
+  changes_.push_back(std::move(change));
+  if (wake_.get() != nullptr) std::exchange(wake_, nullptr)->fulfill();
+}
+
+kj::Promise<void> LentDoors::follow(Site& site, Entrances& entrances) {
+  auto [woken, wake] = kj::newPromiseAndCrossThreadFulfiller<void>();
+  std::vector<Change> changes;
+  {
+    const std::scoped_lock lock{mutex_};
+    changes.swap(changes_);
+    wake_ = kj::mv(wake);
+  }
+
+  for (auto& [key, listener, door] : changes) {
+    if (door) {
+      entrances[key] = open_entrance(site, std::move(listener), sandbox_door_clients, door);
+    } else {
+      entrances.erase(key);
+    }
+  }
+  return woken.then([this, &site, &entrances] { return follow(site, entrances); });
+}
+
+}  // namespace tipstaff::rpc
