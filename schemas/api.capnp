@@ -18,6 +18,7 @@
 using Cxx = import "/capnp/c++.capnp";
 using V = import "values.capnp";
 using T = import "terms.capnp";
+using Browser = import "browser.capnp";
 using Gate = import "gate.capnp";
 using Log = import "log.capnp";
 using S = import "sandbox.capnp";
@@ -188,6 +189,9 @@ interface Session {
   # A child that stands in for this session. It closes when the next turn begins, or after
   # `lifetime` milliseconds, a day at most, and so do its token, delegates and sandboxes. What it
   # reads counts for this session. A turn has no turns.
+
+  browser @20 () -> (refusal :T.Refusal, browser :Browser.Browser);
+  # Its agent's guarded browser. Each action is refused while none runs.
 }
 
 struct SessionState {
@@ -260,6 +264,8 @@ struct Launch {
   shared @4 :Bool;
   # For a gateway. The command's session shares its legs and budget with the agent's other such
   # sessions, and `Launched.sessionToken` gives it.
+
+  bare @5 :Bool;  # The launcher shares none of the user's files with it, so it starts clean.
 }
 
 struct Relaunch {
@@ -332,6 +338,11 @@ interface Exec {
 
   withdrawSkill @5 (folder :Text) -> (refusal :T.Refusal);
   # For one of `Launched.skills` whose files have changed, before `start`. It can be repeated.
+
+  guardBrowser @6 (pipe :Listener, endpoint :Listener, key :Text) -> (refusal :T.Refusal);
+  # The command is Chromium, and `pipe` is a socket on which it speaks the DevTools protocol. Until
+  # `clean`, the daemon relays for whoever connects to `endpoint` with the path "/" and `key`. Once,
+  # and only on the Unix socket.
 }
 
 interface Listener {

@@ -298,6 +298,8 @@ struct Launch {
   watched @5 :Bool;
   # The daemon watches the command's files. Where the policy's private paths are narrower than the
   # workspace, the command then starts clean.
+
+  bare @6 :Bool;  # It has no workspace, and sees none of the user's files: a browser.
 }
 
 struct Renew {

@@ -8,7 +8,7 @@ generate_values = [
 
 # The schemas that make up the log's records, those of the API, and the store's own.
 log_schemas = ['values', 'terms', 'registry', 'approval', 'lease', 'hold', 'exec', 'gate', 'log']
-api_schemas = ['files', 'plugin', 'sandbox', 'api']
+api_schemas = ['browser', 'files', 'plugin', 'sandbox', 'api']
 store_schemas = ['snapshot']
 
 schema_headers = []
@@ -52,6 +52,7 @@ api_schema_dep = declare_dependency(
   link_with: static_library(
     'api-schema',
     schema_sources['api'],
+    schema_sources['browser'],
     schema_sources['files'],
     schema_sources['plugin'],
     schema_sources['sandbox'],

@@ -73,6 +73,7 @@ void Exec::end(Exit exit, Then<void> then) {
 
 void Exec::clean(Then<void> then) {
   served_.clear();
+  guarded_.reset();
   bearer_.tell(stream(), exec::Input{exec::Clean{}}, std::move(then));
 }
 

@@ -25,6 +25,8 @@ class Exec {
 
   /// It owns the descriptors from here on, even when it refuses.
   void serve(std::vector<int> listeners, const Then<void>& then);
+  /// The same goes for these two.
+  void guard_browser(int pipe, int listener, std::string key, const Then<void>& then);
   void start(Then<void> then);
   void end(Exit exit, Then<void> then);
   void clean(Then<void> then);
@@ -47,6 +49,7 @@ class Exec {
   Then<std::vector<api::News>> hearer_;
   actors::Subscription following_;
   std::vector<actors::Subscription> served_;
+  actors::Subscription guarded_;
 };
 
 }  // namespace tipstaff::capabilities

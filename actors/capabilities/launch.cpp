@@ -118,7 +118,8 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                            .session = session,
                            .command = std::move(request.command),
                            .timeout = request.timeout,
-                           .relaunch = *relaunch};
+                           .relaunch = *relaunch,
+                           .bare = request.bare};
   std::vector<Message> inputs = std::move(terms.first);
   inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));
   if (request.shared) {

@@ -5,6 +5,7 @@ capabilities_dep = declare_dependency(
     'agent.cpp',
     'auditor.cpp',
     'bearer.cpp',
+    'browser.cpp',
     'channel.cpp',
     'consent.cpp',
     'conversation.cpp',

@@ -15,6 +15,10 @@
 #include "kernel/base/limits.hpp"
 #include "schemas/api.values.hpp"
 
+namespace tipstaff::actors {
+class Browsers;
+}
+
 namespace tipstaff::capabilities {
 
 /// What `status` says about the process.
@@ -42,6 +46,7 @@ struct Services {
   /// Deletes what is kept for an agent outside the log, once it has been removed.
   std::function<void(const AgentName&)> forget;
   std::function<api::ConsoleLink()> console_link;
+  actors::Browsers* browsers = nullptr;
   Hosting* hosting = nullptr;
 
   /// How many capabilities are held for each exec. It is detached when the last is dropped.

@@ -27,6 +27,10 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
+  [[nodiscard]] const Bearer& bearer() const { return bearer_; }
+  [[nodiscard]] const AgentName& agent() const { return agent_; }
+  [[nodiscard]] const SessionId& id() const { return id_; }
+
   /// Takes up a session that was opened earlier, and raises its lease again if that has lapsed.
   void resume(Then<void> then);
 

@@ -43,6 +43,7 @@ class Exec : public Handle {
 
   /// The daemon gets copies of the descriptors.
   Answer<void> serve(std::span<const int> listeners);
+  Answer<void> guard_browser(int pipe, int endpoint, const std::string& key);
   Answer<void> start();
   Answer<void> end(const Exit& exit);
   Answer<void> clean();

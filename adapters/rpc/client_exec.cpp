@@ -50,6 +50,14 @@ Answer<void> Exec::serve(std::span<const int> listeners) {
   return {};
 }
 
+Answer<void> Exec::guard_browser(int pipe, int endpoint, const std::string& key) {
+  auto request = remote().as<wire::api::Exec>().guardBrowserRequest();
+  request.setPipe(kj::heap<LentListener>(pipe));
+  request.setEndpoint(kj::heap<LentListener>(endpoint));
+  request.setKey(key);
+  return remote().call(request);
+}
+
 Answer<void> Exec::start() {
   auto request = remote().as<wire::api::Exec>().startRequest();
   return remote().call(request);

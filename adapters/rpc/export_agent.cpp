@@ -194,6 +194,11 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
                                           wire::read(params.getCall()), approval_in(params));
   }
 
+  kj::Promise<void> browser(BrowserContext context) override {
+    context.getResults().setBrowser(browser_of(site(), capability()));
+    return kj::READY_NOW;
+  }
+
   kj::Promise<void> beginTask(BeginTaskContext context) override {
     const auto put = [](auto results, const TaskId& task) { results.setTask(wire::as_text(task)); };
     return relay<TaskId>(context, put, &Session::begin_task);

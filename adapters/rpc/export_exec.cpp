@@ -22,6 +22,25 @@ void hand_over(capabilities::Exec& exec, const Listeners& listeners, const Then<
   exec.serve(std::move(descriptors), then);
 }
 
+void hand_over_browser(capabilities::Exec& exec, const Listeners& sockets, std::string key,
+                       const Then<void>& then) {
+  exec.guard_browser(sockets->front().release(), sockets->back().release(), std::move(key), then);
+}
+
+/// The descriptor is the capability's, and closes with it.
+os::Fd copy_of(wire::api::Listener::Client listener) {
+  auto hook = capnp::ClientHook::from(listener);
+  return os::Fd{::fcntl(hook->getFd().orDefault(-1), F_DUPFD_CLOEXEC, 0)};
+}
+
+template <class Context>
+kj::Promise<void> refuse_socketless(Context context) {
+  wire::write(context.getResults().initRefusal(),
+              Refusal{RefusalCode::invalid,
+                      "a listener came without its socket, which needs the Unix socket"});
+  return kj::READY_NOW;
+}
+
 bool is_door(const os::Fd& listener) {
   return is_tcp_listener(listener) && port_of(listener) == capabilities::sandbox_door_port;
 }
@@ -36,15 +55,8 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
   kj::Promise<void> serve(ServeContext context) override {
     const auto listeners = std::make_shared<std::vector<os::Fd>>();
     for (auto listener : context.getParams().getListeners()) {
-      // The descriptor is the capability's, and closes with it.
-      auto hook = capnp::ClientHook::from(listener);
-      os::Fd copy{::fcntl(hook->getFd().orDefault(-1), F_DUPFD_CLOEXEC, 0)};
-      if (!copy) {
-        wire::write(context.getResults().initRefusal(),
-                    Refusal{RefusalCode::invalid,
-                            "a listener came without its socket, which needs the Unix socket"});
-        return kj::READY_NOW;
-      }
+      os::Fd copy = copy_of(listener);
+      if (!copy) return refuse_socketless(context);
       if (is_door(copy)) {
         door_ = open_entrance(site(), std::move(copy), sandbox_door_clients,
                               capabilities::sandbox_door(capability()));
@@ -53,6 +65,15 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
       }
     }
     return tell(context, &hand_over, listeners);
+  }
+
+  kj::Promise<void> guardBrowser(GuardBrowserContext context) override {
+    const auto params = context.getParams();
+    const auto sockets = std::make_shared<std::vector<os::Fd>>();
+    sockets->push_back(copy_of(params.getPipe()));
+    sockets->push_back(copy_of(params.getEndpoint()));
+    if (!sockets->front() || !sockets->back()) return refuse_socketless(context);
+    return tell(context, &hand_over_browser, sockets, read_text(params.getKey()));
   }
 
   kj::Promise<void> start(StartContext context) override { return tell(context, &Exec::start); }

@@ -15,6 +15,8 @@ wire::api::Channel::Client exported(Site& site, std::shared_ptr<capabilities::Ch
 wire::api::Exec::Client exported(Site& site, std::shared_ptr<capabilities::Exec> exec);
 wire::api::Person::Client exported(Site& site, std::shared_ptr<capabilities::Person> person);
 wire::api::Auditor::Client exported(Site& site, std::shared_ptr<capabilities::Auditor> auditor);
+wire::browser::Browser::Client browser_of(Site& site,
+                                          std::shared_ptr<capabilities::Session> session);
 
 /// Writes the results of any `conversation`.
 inline auto put_conversation(Site& site) {

@@ -25,6 +25,7 @@ rpc_server_dep = declare_dependency(
     'connection.cpp',
     'entrance.cpp',
     'export_agent.cpp',
+    'export_browser.cpp',
     'export_exec.cpp',
     'export_person.cpp',
     'export_sandbox.cpp',

@@ -153,8 +153,9 @@ void assume_reads(Session& session, const policy::Policy& policy, const Launch& 
   if (launch.watched) session.folders = {workspace};
   const bool watched = launch.watched && narrow_private_paths(policy, workspace);
   const std::optional<Placement>& placement = launch.command.placement;
+  const bool bare = launch.bare && workspace.empty() && !launch.relaunch;
   const bool unseen = placement ? policy::sees_private(policy, *placement, watched)
-                                : !watched && !policy.sandbox.private_paths.empty();
+                                : !watched && !bare && !policy.sandbox.private_paths.empty();
 
   const policy::Legs legs = session.by == Principal::person
                                 ? policy::Legs{}
