@@ -8,6 +8,7 @@
 
 #include "adapters/mcp/serve.hpp"
 #include "adapters/sandbox/mount_plan.hpp"
+#include "adapters/sandbox/spec.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/mcp_server.hpp"
 #include "tools/cli/session_gate.hpp"
@@ -71,25 +72,28 @@ Result<int> front_in_this_sandbox(const McpOptions& options, const ServerChoice&
   return front(options, choice, gate, *server);
 }
 
-/// $TIPSTAFF_API can be set on the host too, where the server would run unconfined.
-Result<void> check_in_sandbox() {
+/// $TIPSTAFF_API does not tell: it can be set on the host, and clients drop it for their servers.
+bool is_in_sandbox() {
   std::error_code error;
-  if (std::filesystem::exists(sandbox::provided_folder, error)) return {};
-  return failure(
-      "$TIPSTAFF_API is set outside a sandbox, where `mcp` needs the daemon's own socket");
+  return std::filesystem::exists(sandbox::Path{sandbox::provided_folder} / "ca-bundle.pem", error);
 }
 
 Result<int> run_gateway(const McpOptions& options) {
   std::signal(SIGCHLD, SIG_DFL);
   std::signal(SIGPIPE, SIG_IGN);
 
+  const bool confined = is_in_sandbox();
+  if (confined) {
+    ::setenv("TIPSTAFF_API", fmt::format("127.0.0.1:{}", sandbox::session_port).c_str(), 1);
+  }
+
   const auto home = os::find_home();
   const auto choice =
       home.and_then(check_no_passphrase).and_then([&] { return choose_server(options); });
   if (!choice) return failure(choice.error());
 
-  if (std::getenv("TIPSTAFF_API") == nullptr) return front_in_new_sandbox(options, *choice, *home);
-  return check_in_sandbox().and_then([&] { return front_in_this_sandbox(options, *choice); });
+  if (confined) return front_in_this_sandbox(options, *choice);
+  return front_in_new_sandbox(options, *choice, *home);
 }
 
 }  // namespace
