@@ -42,3 +42,4 @@ skill_dep = declare_dependency(
   ),
   dependencies: skill_libraries,
 )
+subdir('import')

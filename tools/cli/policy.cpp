@@ -183,6 +183,7 @@ void add_policy_commands(CLI::App& app) {
   add_policy_explain(command);
   add_policy_apply(command);
   add_policy_learn(command);
+  add_policy_import(command);
 }
 
 }  // namespace tipstaff::cli

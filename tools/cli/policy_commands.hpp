@@ -8,5 +8,6 @@ namespace tipstaff::cli {
 void add_policy_init(CLI::App& parent);
 void add_policy_learn(CLI::App& parent);
 void add_policy_apply(CLI::App& parent);
+void add_policy_import(CLI::App& parent);
 
 }  // namespace tipstaff::cli

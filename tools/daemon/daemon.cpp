@@ -56,6 +56,7 @@ Result<void> Daemon::start() {
       .and_then([this] { return start_proxy(); })
       .and_then([this] { return start_services(); })
       .and_then([this] { return start_console(); })
+      .and_then([this] { return start_http(); })
       .and_then([this] { return start_api(); });
 }
 
@@ -135,6 +136,13 @@ Result<void> Daemon::start_console() {
   });
 }
 
+Result<void> Daemon::start_http() {
+  if (!settings_.http) return {};
+  return install(http_, prax::Listener::start(loop_, *services_, *settings_.http)).map([this] {
+    services_->daemon.http_port = http_->port();
+  });
+}
+
 Result<void> Daemon::start_api() {
   const auto door = capabilities::main_door(*services_);
   const rpc::ServerOptions options{.socket = home_.socket(),
@@ -173,6 +181,7 @@ void Daemon::stop() {
   api_.reset();
   services_->console_link = nullptr;
   console_.reset();
+  http_.reset();
   children_->abandon();
   loop_.post([this] { runtime_->stop([this] { loop_.post([this] { loop_.stop(); }); }); });
 }

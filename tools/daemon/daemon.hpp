@@ -8,6 +8,7 @@
 #include "adapters/console/console.hpp"
 #include "adapters/http/proxy.hpp"
 #include "adapters/net/loop.hpp"
+#include "adapters/prax/listener.hpp"
 #include "adapters/rpc/server.hpp"
 #include "tools/daemon/notifier.hpp"
 #include "tools/daemon/orphans.hpp"
@@ -32,6 +33,7 @@ class Daemon {
   Result<void> start_services();
   void start_hosting();
   Result<void> start_console();
+  Result<void> start_http();
   Result<void> start_api();
   void stop();
 
@@ -55,6 +57,7 @@ class Daemon {
   std::unique_ptr<Orphans> orphans_;
   std::unique_ptr<Rerunner> rerunner_;
   std::unique_ptr<console::Console> console_;
+  std::unique_ptr<prax::Listener> http_;
   std::unique_ptr<rpc::Server> api_;
 };
 

@@ -104,6 +104,8 @@ void read_settings(text::Table& top, Settings& settings) {
   top.table("ports", [&](text::Table& table) { read_ports(table, settings); });
   top.table("console", [&](text::Table& table) { read_console(table, settings.console); });
   top.table("docker", [&](text::Table& table) { read_docker(table, settings.docker); });
+  top.table("http",
+            [&](text::Table& table) { settings.http = prax::read_listener_options(table); });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
   settings.parent_from_environment = !top.has("parent");
   top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });

@@ -9,6 +9,7 @@
 #include "adapters/console/options.hpp"
 #include "adapters/http/parent.hpp"
 #include "adapters/os/home.hpp"
+#include "adapters/prax/options.hpp"
 #include "kernel/base/limits.hpp"
 
 namespace tipstaff::daemon {
@@ -39,6 +40,8 @@ struct Settings {
   /// There is no [parent] table.
   bool parent_from_environment = true;
   console::ConsoleOptions console;
+  /// Empty while there is no [http] table.
+  std::optional<prax::ListenerOptions> http;
 };
 
 /// The defaults when there is no file. Every problem is one line, "FILE:LINE: cause".
