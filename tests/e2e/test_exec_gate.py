@@ -1,0 +1,236 @@
+"""What the gate lets a session have the daemon run, its turns, and the tools it runs itself."""
+
+import json
+import signal
+
+import pytest
+from harness import wait_for
+from harness.execs import Executor, mount
+from harness.secrets import bearer, placeholder, set_secret
+
+RISKY = '[[tool]]\nname = "exec"\nrisk = "high"\n'
+WAIT = "echo up; sleep 600"
+
+
+@pytest.fixture
+def make_executor(tipstaff):
+    def make(extra="", *origins, **options):
+        return Executor(tipstaff, tipstaff.policy(*origins, extra=extra, **options))
+
+    return make
+
+
+def test_a_session_gets_only_what_the_policy_names(make_executor, tipstaff):
+    executor = make_executor('[exec]\nmax_timeout = "1m"\n' + mount("gone", "nowhere"))
+    refusals = {
+        ("--image", "evil:latest"): "evil:latest",
+        ("--sandbox", "subprocess"): "subprocess",
+        ("--sandbox", "chroot"): "bwrap, docker or subprocess",
+        ("--mount", "/etc"): 'no [[mount]] named "/etc"',
+        ("--mount", "gone"): "it is not a folder on the host",
+        ("--timeout", "2m"): "1m at most (exec.max_timeout)",
+        ("--phase", "build"): "--phase",
+        ("--env", "LONELY"): "NAME=VALUE",
+        ("--folder", "absent"): "/workspace/absent",
+    }
+
+    for flags, cause in refusals.items():
+        refused = executor.sh("echo ran", *flags, status=125)
+        assert cause in refused.stderr
+        assert refused.stdout == ""
+    assert "TIPSTAFF_TOKEN" in tipstaff("exec", "--", "true", status=125).stderr
+    assert "not found" in executor("exec", "--", "no-such-program", status=127).stderr
+
+
+@pytest.mark.parametrize(
+    "text, problem",
+    [
+        (mount("user", "a", write=True), '"user" is always read-only'),
+        (mount("scratch", "a"), "of its own"),
+        (mount("../up", "a"), "not a mount's name"),
+        (mount("a", "a") + mount("a", "b"), "two mounts"),
+        ('[[mount]]\nname = "a"\n', "path"),
+        ("[exec]\nmax_concurent = 1\n", "max_concurrent"),
+        ('[cleanup]\ncommands = ["git *"]\n', "word for word"),
+        ('[provision.network]\nupstream_ca = ["a.pem"]\n', "every phase"),
+    ],
+)
+def test_a_mistake_in_the_policy_is_named(tipstaff, text, problem):
+    checked = tipstaff("policy", "check", tipstaff.write("policy.toml", text), status=1)
+
+    assert problem in checked.stdout + checked.stderr
+
+
+def test_commands_and_sandboxes_are_capped(make_executor):
+    executor = make_executor("[exec]\nmax_concurrent = 2\nmax_sandboxes = 2\n")
+    first, second = (executor.spawn(WAIT, "--in", "a") for _ in range(2))
+    first.wait_for_output("up")
+    second.wait_for_output("up")
+
+    assert "exec.max_concurrent" in executor.sh("true", "--in", "b", status=125).stderr
+    assert "exec.max_sandboxes" in executor.sh("true", "--in", "c", status=125).stderr
+    early = executor.sh("true", "--in", "a", "--phase", "cleanup", status=125)
+    assert "has not ended yet" in early.stderr
+
+    first.signal(signal.SIGINT)
+    assert first.wait().returncode == 128 + signal.SIGINT
+    executor.sh("true", "--in", "b")
+
+    executor("exec", "--in", "a", "--close")
+    assert second.wait().returncode != 0
+    executor.sh("true", "--in", "c")
+
+
+def test_a_risky_command_waits_for_an_answer_to_exactly_it(make_executor, tipstaff):
+    executor = make_executor(RISKY + mount("workspace", tipstaff.workspace))
+
+    given_up = executor.spawn("touch ran", "--env", "MODE=safe")
+    question = tipstaff.wait_for_approval()
+    assert "MODE=safe" in question["summary"]
+    given_up.kill()
+    wait_for(lambda: "went away" in tipstaff("log").stdout, "the command to be given up")
+    tipstaff("approve", question["id"])
+
+    other = executor.spawn("touch ran", "--env", "MODE=wild")
+    tipstaff("deny", tipstaff.wait_for_approval()["id"])
+    assert other.wait().returncode == 125
+    assert "denied" in other.stderr
+    assert not (tipstaff.workspace / "ran").exists()
+
+    executor.sh("touch ran", "--env", "MODE=safe")
+    assert (tipstaff.workspace / "ran").exists()
+
+    waiting = executor.spawn("cat")
+    waiting.send("typed early\n")
+    tipstaff("approve", tipstaff.wait_for_approval()["id"])
+    assert waiting.wait().stdout == "typed early\n"
+
+
+def test_the_network_of_cleanup_is_for_the_commands_that_it_lists(make_executor, tipstaff):
+    executor = make_executor('[cleanup]\ncommands = ["echo tidy"]\nnetwork.default = "allow"\n')
+    cleanup = ["exec", "--phase", "cleanup"]
+
+    assert executor(*cleanup, "--", "echo", "tidy").stdout == "tidy\n"
+    for words in (["--", "echo", "other"], ["--env", "PATH=.", "--", "echo", "tidy"]):
+        asking = tipstaff.spawn(*cleanup, *words, env=executor.env)
+        tipstaff("deny", tipstaff.wait_for_approval()["id"])
+        assert asking.wait().returncode == 125
+
+
+def test_provision_gets_no_secret_and_no_shared_folder(make_executor, tipstaff, origin):
+    set_secret(tipstaff)
+    notes = tipstaff.write(tipstaff.user_home / "notes/file", "private\n")
+    rules = '[sandbox]\nsecrets = ["TOKEN"]\nread = ["~/notes"]\n'
+    executor = make_executor(rules, origin, default="allow")
+    known = placeholder(tipstaff)
+    script = f"echo [$TOKEN]; cat {notes}; TOKEN={known}; {bearer(origin.url())} >&2"
+
+    assert executor.sh(script, "--phase", "provision", status=None).stdout == "[]\n"
+    assert executor.sh(script).stdout == f"[{known}]\nprivate\n"
+    sent = [request.headers["Authorization"] for request in origin.requests]
+    assert [known in header for header in sent] == [True, False]
+
+
+def test_identity_arrives_on_the_first_line_of_input(make_executor, tipstaff):
+    soul = tipstaff.write("SOUL.md", 'Be "kind".\nAlways.\n')
+
+    done = make_executor().sh("cat", "--identity-file", soul, input="the rest\n")
+
+    first, rest = done.stdout.split("\n", 1)
+    identity = json.loads(first)
+    assert (identity["agent"], identity["phase"]) == ("runner", "run")
+    assert identity["identity"] == {"SOUL.md": soul.read_text()}
+    assert identity["session"] in tipstaff("log").stdout
+    assert "Always" not in tipstaff("log", "--json").stdout
+    assert rest == "the rest\n"
+
+
+def test_a_link_in_the_place_of_a_mount_is_refused(make_executor, tipstaff):
+    (tipstaff.workspace / "scratch").symlink_to(tipstaff.user_home)
+
+    refused = make_executor(mount("workspace", tipstaff.workspace)).sh("true", status=125)
+
+    assert "in the way of a mount" in refused.stderr
+
+
+def test_the_policy_and_git_hooks_stay_read_only_in_a_mount(tipstaff):
+    tipstaff.start("git", "init", "-q").wait()
+    policy = tipstaff.write("policy.toml", mount("workspace", "."))
+    script = "for f in policy.toml .git/hooks/pre-commit free; do echo x >> $f && echo $f; done"
+
+    assert Executor(tipstaff, policy).sh(script).stdout == "free\n"
+
+
+def test_a_sandboxed_agent_has_code_run_but_that_code_cannot(make_executor, tipstaff):
+    executor = make_executor(f'[sandbox]\nread = ["{tipstaff.programs}"]\n')
+    inner = "tipstaff exec -- echo deeper; tipstaff exec --here -- echo audited"
+
+    done = executor("run", "--", "tipstaff", "exec", "--", "sh", "-c", f"pwd; {inner}")
+
+    assert done.stdout == "/workspace\naudited\n"
+    assert "cannot start another" in done.stderr
+
+
+def test_a_harness_asks_runs_and_reports(make_executor, tipstaff):
+    executor = make_executor(RISKY)
+    made = tipstaff.workspace / "made"
+
+    denied = executor.spawn("touch made", "--here")
+    tipstaff("deny", tipstaff.wait_for_approval()["id"])
+    assert denied.wait().returncode == 125
+    assert not made.exists()
+
+    approved = executor.spawn("touch made; exit 3", "--here")
+    tipstaff("approve", tipstaff.wait_for_approval()["id"])
+    assert approved.wait().returncode == 3
+    assert made.exists()
+    assert "exited with status 3" in tipstaff("log").stdout
+
+
+def test_a_result_that_never_comes_is_recorded_as_missing(make_executor, tipstaff):
+    running = make_executor().spawn("echo up; read line", "--here")
+    running.wait_for_output("up")
+
+    running.kill()
+
+    wait_for(lambda: "reported no result" in tipstaff("log").stdout, "the record")
+
+
+def test_a_turns_token_and_commands_end_with_the_turn(make_executor):
+    executor = make_executor()
+    first = executor("turn", "begin").stdout.strip()
+    elsewhere = executor("turn", "begin", "--conversation", "other").stdout.strip()
+    running = executor.spawn(WAIT, token=first)
+    running.wait_for_output("up")
+    assert "not a turn" in executor("turn", "begin", token=first, status=1).stderr
+
+    second = executor("turn", "begin").stdout.strip()
+
+    assert running.wait().returncode != 0
+    assert "token is not valid" in executor.sh("true", token=first, status=125).stderr
+    executor.sh("true", token=second)
+    executor("turn", "end", token=second)
+    executor.sh("true", token=second, status=125)
+    executor.sh("true", token=elsewhere)
+
+
+def test_a_turn_ends_on_time_across_a_restart(make_executor, tipstaff):
+    executor = make_executor()
+    brief = executor("turn", "begin", "--for", "1s").stdout.strip()
+    lasting = executor("turn", "begin", "--conversation", "other").stdout.strip()
+
+    tipstaff.kill_daemon()
+
+    wait_for(lambda: executor.sh("true", token=brief, status=None).returncode == 125, "its end")
+    executor.sh("true", token=lasting)
+    assert "a day at most" in executor("turn", "begin", "--for", "2d", status=1).stderr
+
+
+def test_removing_the_agent_kills_its_commands(make_executor, tipstaff):
+    running = make_executor().spawn(WAIT, "--in", "a")
+    running.wait_for_output("up")
+
+    tipstaff("agent", "rm", "runner")
+
+    assert running.wait().returncode != 0
+    wait_for(lambda: not list(tipstaff.home.glob("sandboxes/*")), "its sandbox to be deleted")
