@@ -6,6 +6,7 @@
 #include <boost/json/value.hpp>
 
 #include "kernel/action/action.hpp"
+#include "kernel/action/command_terms.hpp"
 #include "kernel/approval/scope.hpp"
 #include "kernel/base/base64.hpp"
 #include "kernel/base/sha256.hpp"
@@ -90,7 +91,11 @@ json::object action_view(const ToolCall& call) {
 }
 
 json::object action_view(const Command& command) {
-  return {{"workspace", command.workspace},
+  json::array terms;
+  for (const auto& [label, value] : command_terms(command)) {
+    terms.emplace_back(json::object{{"label", label}, {"value", value}});
+  }
+  return {{"terms", std::move(terms)},
           {"arguments", json::array(command.arguments.begin(), command.arguments.end())}};
 }
 

@@ -53,17 +53,27 @@ Result<void> patrol_all(const JobPlan& plan, Sandbox& sandbox) {
 }  // namespace
 
 Exit Berth::run(JobLine& line) {
-  Result<Exit> exit = failure("");
   try {
-    exit = carry_out(line);
+    const Result<Exit> exit = carry_out(line);
+    if (exit) return *exit;
+    vacate();
+    return {Ending::refused, status_never_started, exit.error()};
   } catch (const std::exception& fault) {
     vacate();
     return {Ending::interrupted, status_never_started, fault.what()};
   }
-  if (exit) return *exit;
+}
 
-  vacate();
-  return {Ending::refused, status_never_started, exit.error()};
+void Berth::warm_for(const actors::JobOrder& order) {
+  try {
+    const auto made = plan_job(order, base_, own_).and_then([this](JobPlan plan) {
+      plan.spec.label.clear();
+      return make_ready(plan);
+    });
+    if (!made) vacate();
+  } catch (const std::exception&) {
+    vacate();
+  }
 }
 
 void Berth::vacate() {
@@ -110,7 +120,7 @@ Result<Exit> Berth::carry_out(JobLine& line) {
 Result<void> Berth::make_ready(const JobPlan& plan) {
   // An idle sandbox says nothing, unless it has died.
   if (sandbox_ && same_walls(made_for_, plan.spec) && !can_read(sandbox_->descriptor(), 0) &&
-      sandbox_->mend()) {
+      sandbox_->mend() && sandbox_->relabel(plan.spec.label)) {
     return {};
   }
 

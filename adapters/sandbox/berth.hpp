@@ -23,6 +23,9 @@ class Berth {
   /// Gives every event but `ended`. It returns when no process of the command is left.
   Exit run(JobLine& line);
 
+  /// Makes the sandbox that a command like this one would need. A failure only leaves it cold.
+  void warm_for(const actors::JobOrder& order);
+
   /// Whether a sandbox stands ready for the next command.
   [[nodiscard]] bool warm() const { return sandbox_.has_value(); }
 

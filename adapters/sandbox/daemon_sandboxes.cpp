@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <condition_variable>
+#include <deque>
 #include <future>
 #include <list>
 #include <utility>
@@ -90,12 +91,25 @@ void report_end(JobLine& line, Exit exit) {
   line.tell([exit = std::move(exit)](const actors::JobEvents& events) { events.ended(exit); });
 }
 
+/// Runs that command, and those that find this thread idle afterwards.
+void work(Berth& berth, Grounds& grounds, std::shared_ptr<JobLine> line) {
+  while (line) {
+    Exit exit = berth.run(*line);
+
+    // Idle first, so that the command which follows on this one's end finds it so.
+    const bool stays = berth.warm() && grounds.become_idle();
+    report_end(*std::exchange(line, {}), std::move(exit));
+    if (stays) line = grounds.await_next();
+  }
+}
+
 class DaemonSandboxes final : public actors::Sandboxes {
  public:
-  DaemonSandboxes(actors::Loop& loop, const os::Home& home, DockerOptions docker)
+  DaemonSandboxes(actors::Loop& loop, const os::Home& home, const DockerOptions& docker)
       : loop_{loop},
         folder_{home.root / "sandboxes"},
-        base_{.own = home.root, .host = host_environment(), .docker = std::move(docker)} {
+        warm_{docker.warm},
+        base_{.own = home.root, .host = host_environment(), .docker = {.socket = docker.socket}} {
     std::error_code none;
     for (const auto& left : std::filesystem::directory_iterator{folder_, none}) {
       std::ignore = aside([path = left.path()] { delete_own_tree(path); });
@@ -114,20 +128,15 @@ class DaemonSandboxes final : public actors::Sandboxes {
       return failure(chosen.error());
     }
 
-    constexpr std::size_t name_bytes = 8;
-    const OwnFolders own{folder_ / hex(os::random_bytes(name_bytes))};
-    if (auto made = os::make_private_folder(own.root); !made) return failure(made.error());
-    const auto grounds = std::make_shared<Grounds>(own);
-
-    // A container may run as another user. On the host, the private folder keeps others out.
-    for (const Path& folder : {own.workspace(), own.scratch(), own.home()}) {
-      if (::mkdir(folder.c_str(), S_IRWXU) != 0 || ::chmod(folder.c_str(), ACCESSPERMS) != 0) {
-        return os::system_failure("making " + folder.string());
-      }
+    const auto spares = spares_.find(image);
+    if (spares == spares_.end() || spares->second.empty()) {
+      return make_grounds().map([this](auto grounds) -> std::unique_ptr<actors::Premises> {
+        return std::make_unique<OpenPremises>(*this, std::move(grounds));
+      });
     }
-    std::erase_if(open_, [](const std::weak_ptr<Grounds>& weak) { return weak.expired(); });
-    open_.push_back(grounds);
-    return std::make_unique<OpenPremises>(*this, grounds);
+    auto taken = std::make_unique<OpenPremises>(*this, std::move(spares->second.front()));
+    spares->second.pop_front();
+    return taken;
   }
 
   [[nodiscard]] Result<std::string> host_path(const policy::Policy& policy,
@@ -153,11 +162,20 @@ class DaemonSandboxes final : public actors::Sandboxes {
 
     std::unique_ptr<actors::Job> prepare(actors::JobOrder order,
                                          actors::JobEvents events) override {
+      if (!order.command.image.empty() && !std::exchange(used_, true)) {
+        // Not before the image is known to work, and not in the way of this command's start.
+        events.ready = [this, order, ready = events.ready](std::vector<int> listeners, int door) {
+          all_.restock(order, grounds_->folders());
+          ready(std::move(listeners), door);
+        };
+      }
       const auto line = std::make_shared<JobLine>(all_.loop_, std::move(order), std::move(events));
       if (grounds_->hand_to_idle(line)) return line->job();
 
-      const auto begun = all_.aside([&all = all_, grounds = grounds_, first = line]() mutable {
-        all.work(std::move(grounds), std::move(first));
+      const auto begun = all_.aside([&all = all_, held = grounds_, first = line]() mutable {
+        const auto last = std::move(held);
+        Berth berth{all.base_, last->folders(), all.mount_points_};
+        work(berth, *last, std::move(first));
       });
       if (!begun) report_end(*line, {Ending::refused, status_never_started, begun.error()});
       return line->job();
@@ -166,39 +184,71 @@ class DaemonSandboxes final : public actors::Sandboxes {
    private:
     DaemonSandboxes& all_;
     std::shared_ptr<Grounds> grounds_;
+    bool used_ = false;
   };
 
-  /// Does the work on a new thread.
-  Result<void> aside(std::function<void()> work) {
+  Result<std::shared_ptr<Grounds>> make_grounds() {
+    constexpr std::size_t name_bytes = 8;
+    const OwnFolders own{folder_ / hex(os::random_bytes(name_bytes))};
+    if (auto made = os::make_private_folder(own.root); !made) return failure(made.error());
+    const auto grounds = std::make_shared<Grounds>(own);
+
+    // A container may run as another user. On the host, the private folder keeps others out.
+    for (const Path& folder : {own.workspace(), own.scratch(), own.home()}) {
+      if (::mkdir(folder.c_str(), S_IRWXU) != 0 || ::chmod(folder.c_str(), ACCESSPERMS) != 0) {
+        return os::system_failure("making " + folder.string());
+      }
+    }
+    std::erase_if(open_, [](const std::weak_ptr<Grounds>& weak) { return weak.expired(); });
+    open_.push_back(grounds);
+    return grounds;
+  }
+
+  /// A container's mounts are fixed when it is made, so a warm one comes with the folders of the
+  /// sandbox that will take it. It serves if that sandbox's first command is mounted like `order`.
+  void restock(const actors::JobOrder& order, const OwnFolders& own) {
+    auto& spares = spares_[order.command.image];
+    while (spares.size() < warm_) {
+      const auto grounds = make_grounds().value_or(nullptr);
+      if (!grounds) return;
+
+      actors::JobOrder next = order;
+      for (actors::SharedFolder& folder : next.folders) {
+        folder.host = translate(folder.host, {{own.root, grounds->folders().root}});
+      }
+      grounds->become_idle();
+      const auto begun = aside([this, held = grounds, next]() mutable {
+        const auto last = std::move(held);
+        Berth berth{base_, last->folders(), mount_points_};
+        berth.warm_for(next);
+        work(berth, *last, last->await_next());
+      });
+      if (!begun) return;
+      spares.push_back(grounds);
+    }
+  }
+
+  /// Does the work on a new thread, which must itself let go of any grounds that it holds.
+  Result<void> aside(std::function<void()> task) {
     threads_.remove_if([](const std::future<void>& thread) {
       return thread.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
     });
     try {
-      threads_.push_back(std::async(std::launch::async, std::move(work)));
+      threads_.push_back(std::async(std::launch::async, std::move(task)));
       return {};
     } catch (const std::system_error& fault) {
       return failure(std::string{"the daemon cannot start a thread: "} + fault.what());
     }
   }
 
-  // NOLINTNEXTLINE(*-unnecessary-value-param): the grounds must be let go on this thread
-  void work(std::shared_ptr<Grounds> grounds, std::shared_ptr<JobLine> line) {
-    Berth berth{base_, grounds->folders(), mount_points_};
-    while (line) {
-      Exit exit = berth.run(*line);
-
-      // Idle first, so that the command which follows on this one's end finds it so.
-      const bool stays = berth.warm() && grounds->become_idle();
-      report_end(*std::exchange(line, {}), std::move(exit));
-      if (stays) line = grounds->await_next();
-    }
-  }
-
   actors::Loop& loop_;
   const Path folder_;
+  const unsigned warm_;
   const Spec base_;
   MountPoints mount_points_;
   std::vector<std::weak_ptr<Grounds>> open_;
+  /// By image. No command has run in them.
+  std::map<std::string, std::deque<std::shared_ptr<Grounds>>> spares_;
   /// Last, so that they are waited for while the rest is still there.
   std::list<std::future<void>> threads_;
 };
@@ -206,8 +256,8 @@ class DaemonSandboxes final : public actors::Sandboxes {
 }  // namespace
 
 std::unique_ptr<actors::Sandboxes> daemon_sandboxes(actors::Loop& loop, const os::Home& home,
-                                                    DockerOptions docker) {
-  return std::make_unique<DaemonSandboxes>(loop, home, std::move(docker));
+                                                    const DockerOptions& docker) {
+  return std::make_unique<DaemonSandboxes>(loop, home, docker);
 }
 
 }  // namespace tipstaff::sandbox

@@ -13,6 +13,6 @@ namespace tipstaff::sandbox {
 /// Deletes what an earlier daemon's sandboxes left. Destroying the result kills every command, and
 /// waits until they are gone. The loop must outlive it.
 std::unique_ptr<actors::Sandboxes> daemon_sandboxes(actors::Loop& loop, const os::Home& home,
-                                                    DockerOptions docker);
+                                                    const DockerOptions& docker);
 
 }  // namespace tipstaff::sandbox

@@ -21,6 +21,13 @@ namespace {
 /// How long the engine may take to tell how a container ended, or to remove it.
 constexpr int engine_patience_ms = 10'000;
 
+Result<void> note_owner(const os::Fd& folder, std::string_view label) {
+  const os::Fd file{
+      ::openat(folder.get(), owner_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
+  if (!file) return os::system_failure("noting the container's owner");
+  return os::write_all(file.get(), "the container's owner", label);
+}
+
 /// The launcher's side of a keeper.
 class KeptContainer : public Enclosure {
  public:
@@ -45,6 +52,8 @@ class KeptContainer : public Enclosure {
     if (word && word->say == Say::over_limit) return over_limit(Resource::memory);
     return std::nullopt;
   }
+
+  Result<void> relabel(std::string_view label) override { return note_owner(folder_, label); }
 
   /// Only the engine can mount, and only before the container starts.
   Result<void> mend(const os::Fd& /*mount_namespace*/) override {
@@ -155,12 +164,6 @@ class ContainerSource {
   os::Fd nothing_{::open("/dev/null", O_RDWR | O_CLOEXEC)};
 };
 
-Result<void> note_owner(const os::Fd& folder, std::string_view label) {
-  const os::Fd file{::openat(folder.get(), owner_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)};
-  if (!file) return os::system_failure("noting the container's owner");
-  return os::write_all(file.get(), "the container's owner", label);
-}
-
 }  // namespace
 
 Result<Path> engine_socket(const DockerOptions& options, const Environment& host) {
@@ -173,12 +176,6 @@ Result<Path> engine_socket(const DockerOptions& options, const Environment& host
   return failure(fmt::format(
       "$DOCKER_HOST is {}, but a sandbox needs an engine on this machine, at unix:///PATH",
       text::quote(named->second)));
-}
-
-void warm_up(const Spec& spec) {
-  const auto engine = engine_socket(spec.docker, host_environment());
-  const auto plan = plan_container(spec);
-  if (engine && plan) ContainerSource{spec, *engine, plan->order}.restock();
 }
 
 Result<Sandbox> open_docker(const Spec& spec) {

@@ -10,9 +10,6 @@ namespace tipstaff::sandbox {
 /// Takes a warm container if there is one for this very spec, and otherwise makes one.
 Result<Sandbox> open_docker(const Spec& spec);
 
-/// Starts filling the pool for a spec that is yet to be opened. Its folders must exist.
-void warm_up(const Spec& spec);
-
 /// The engine's socket: the one in the settings, else $DOCKER_HOST's, else Docker's default.
 Result<Path> engine_socket(const DockerOptions& options, const Environment& host);
 

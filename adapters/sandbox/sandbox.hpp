@@ -45,6 +45,9 @@ class Enclosure {
   /// For a provider that cannot put the gate and the files where an invocation expects them.
   virtual void adapt(Invocation& /*invocation*/) const {}
 
+  /// See Sandbox::relabel.
+  virtual Result<void> relabel(std::string_view /*label*/) { return {}; }
+
   /// Whether killing `tipstaff-init` kills all the rest.
   [[nodiscard]] virtual bool has_process_namespace() const { return true; }
 };
@@ -84,6 +87,9 @@ class Sandbox {
   /// Freezes again what was replaced from outside, as editors and git do when they save: Linux
   /// drops a mount with the file that it was on. Cheap, and to be called often.
   Result<void> mend() { return enclosure_->mend(mount_namespace_); }
+
+  /// Replaces `Spec::label`, when a kept sandbox goes on to another exec.
+  Result<void> relabel(std::string_view label) { return enclosure_->relabel(label); }
 
   void signal_command(int number);
 

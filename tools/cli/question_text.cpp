@@ -5,6 +5,7 @@
 #include <array>
 
 #include "adapters/os/home.hpp"
+#include "kernel/action/command_terms.hpp"
 #include "kernel/approval/scope.hpp"
 #include "kernel/base/base64.hpp"
 #include "kernel/base/sha256.hpp"
@@ -45,6 +46,9 @@ std::string agents_note(const Action& action) {
   // Nobody should approve a skill without having seen all that it asks for.
   if (const auto* setup = std::get_if<SkillSetup>(&action)) return whole_action(*setup);
   if (const auto* command = std::get_if<Command>(&action)) {
+    if (const std::optional<Placement>& placement = command->placement) {
+      return "in the folder " + text::printable(placement->folder) + " of a sandbox\n";
+    }
     return "in the workspace " + text::printable(command->workspace) + "\n";
   }
   const auto* call = std::get_if<ToolCall>(&action);
@@ -65,7 +69,10 @@ std::string whole_action(const Connection& connection) {
 }
 
 std::string whole_action(const Command& command) {
-  std::string lines = labelled("workspace", command.workspace);
+  std::string lines;
+  for (const auto& [label, value] : command_terms(command)) {
+    lines += labelled(label, value);
+  }
   for (const std::string& argument : command.arguments) {
     lines += labelled("argument", argument);
   }

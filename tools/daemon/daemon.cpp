@@ -118,7 +118,8 @@ Result<void> Daemon::start_services() {
 }
 
 void Daemon::start_hosting() {
-  sandboxes_ = sandbox::daemon_sandboxes(loop_, home_, {.socket = settings_.docker.socket});
+  sandboxes_ =
+      sandbox::daemon_sandboxes(loop_, home_, {settings_.docker.socket, settings_.docker.warm});
   const auto open_door = [this](int listener, std::shared_ptr<capabilities::Door> door) {
     return api_->open_door(os::Fd{listener}, std::move(door));
   };

@@ -107,7 +107,9 @@ const KINDS = {
     heading: ["Run a command in a sandbox"],
     whole: [
       agentBlock("Command", shellLine(action.arguments)),
-      action.workspace && agentBlock("Workspace", action.workspace),
+      ...action.terms.map(({ label, value }) =>
+        agentBlock(label.charAt(0).toUpperCase() + label.slice(1), value),
+      ),
     ],
   }),
   malformed: ({ summary }) => ({

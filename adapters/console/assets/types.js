@@ -29,10 +29,9 @@
  * @property {string} name
  * @property {string} host
  * @property {string} note
- * @property {string} workspace
  * @property {string[]} arguments
  * @property {boolean} review Screening wants a person to look at the skill.
- * @property {{label: string, value: string}[]} terms All that a skill's setup request says.
+ * @property {{label: string, value: string}[]} terms Of a skill's setup, or of a command.
  */
 
 /**
