@@ -23,7 +23,9 @@ cli_sources = files(
   'cli/exec.cpp',
   'cli/exec_relay.cpp',
   'cli/exec_signals.cpp',
+  'cli/own_session.cpp',
   'cli/package_sources.cpp',
+  'cli/plugin.cpp',
   'cli/policy.cpp',
   'cli/policy_apply.cpp',
   'cli/policy_file.cpp',
@@ -62,6 +64,7 @@ cli_libraries = [
   import_dep,
   os_dep,
   parent_dep,
+  plugin_dep,
   prax_options_dep,
   render_dep,
   rpc_client_dep,
@@ -156,6 +159,16 @@ executable(
 )
 
 executable(
+  'tipstaff-screen',
+  'cli/command.cpp',
+  'cli/own_session.cpp',
+  'screen/evaluation.cpp',
+  'screen/main.cpp',
+  dependencies: [cli11_dep, render_dep, rpc_client_dep, scan_dep, screen_dep, skill_dep],
+  override_options: ['unity=on', 'unity_size=32'],
+)
+
+executable(
   'log-steps',
   'bench/log_steps.cpp',
   'bench/log_workload.cpp',
@@ -182,8 +195,10 @@ executable(
     daemon_sandboxes_dep,
     http_dep,
     prax_dep,
+    plugin_dep,
     rpc_server_dep,
     sandbox_dep,
+    screen_dep,
     store_dep,
     vault_dep,
   ],

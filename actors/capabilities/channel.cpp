@@ -2,13 +2,26 @@
 
 #include <fmt/core.h>
 
+#include "actors/capabilities/scanning.hpp"
 #include "actors/capabilities/token.hpp"
 #include "kernel/base/id.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/content/canary.hpp"
 #include "kernel/content/inbound.hpp"
+#include "kernel/content/notice.hpp"
 
 namespace tipstaff::capabilities {
+namespace {
+
+api::Content as_scanned(api::Content content, Scan scan) {
+  content.notice = content::inbound_notice(scan);
+  if (scan.result == ScanResult::block) content.text = content.notice;
+  if (scan.result == ScanResult::flag) content.text.insert(0, content.notice + "\n");
+  content.scan = std::move(scan);
+  return content;
+}
+
+}  // namespace
 
 void Channel::deliver(const SessionId& session, const std::string& source, Trust trust,
                       const std::string& text, Then<api::Content> then) {
@@ -37,9 +50,22 @@ void receive(const Bearer& bearer, const AgentName& agent, const Arrival& arriva
   tag.source = input.source;
 
   const auto admitted = std::make_shared<api::Content>(api::Content{tag, std::move(text)});
-  bearer.submit(
-      {{gate_stream(agent), gate::Input{std::move(input)}}},
-      on_reply(std::move(then), [admitted](const Reply&) { return std::move(*admitted); }));
+  auto record = [bearer, agent, input = std::move(input), admitted,
+                 then = std::move(then)](Answer<InboundFindings> found) mutable {
+    if (!found) return then(refused(found.error()));
+    input.hits = std::move(found->hits);
+    input.opinion = std::move(found->opinion);
+    bearer.submit({{gate_stream(agent), gate::Input{input}}},
+                  on_reply(then, [admitted](const Reply& reply) {
+                    return as_scanned(std::move(*admitted), scan_in(reply));
+                  }));
+  };
+  if (arrival.trust != Trust::external) return record(InboundFindings{});
+
+  // The text is not sent to a classifier for a token that has been revoked.
+  if (const auto allowed = bearer.check(); !allowed) return record(refused(allowed.error()));
+  scan_inbound(bearer.services(), std::make_shared<const std::string>(arrival.text),
+               std::move(record));
 }
 
 }  // namespace tipstaff::capabilities

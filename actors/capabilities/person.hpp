@@ -10,6 +10,8 @@
 
 namespace tipstaff::capabilities {
 
+class PluginShelf;
+
 class Session;
 
 /// Consent and configuration. schemas/api.capnp specifies it. Whoever makes one vouches that a
@@ -50,6 +52,8 @@ class Person {
   void sync_skills(const AgentName& agent, const std::string& workspace,
                    std::vector<SkillSetup> skills, Then<void> then);
   void skills(const AgentName& agent, Then<std::vector<api::SkillState>> then);
+
+  void plugins(const Then<std::shared_ptr<PluginShelf>>& then);
 
   void console_link(const Then<api::ConsoleLink>& then);
   void set_passphrase(std::string passphrase, Then<void> then);

@@ -19,6 +19,11 @@ namespace tipstaff::actors {
 class Browsers;
 }
 
+namespace tipstaff::actors {
+class Classifier;
+class PluginStore;
+}  // namespace tipstaff::actors
+
 namespace tipstaff::capabilities {
 
 /// What `status` says about the process.
@@ -31,6 +36,7 @@ struct DaemonFacts {
   std::uint16_t http_port = 0;
 };
 
+class Background;
 struct Hosting;
 
 /// It must outlive every capability.
@@ -48,6 +54,9 @@ struct Services {
   std::function<api::ConsoleLink()> console_link;
   actors::Browsers* browsers = nullptr;
   Hosting* hosting = nullptr;
+  /// Null while the injection screen is off.
+  actors::Classifier* classifier = nullptr;
+  actors::PluginStore* plugins = nullptr;
 
   /// How many capabilities are held for each exec. It is detached when the last is dropped.
   std::map<AttemptId, std::size_t> launchers;
@@ -55,6 +64,10 @@ struct Services {
   std::map<SessionId, std::size_t> holders;
   /// Of the tool calls in open questions, by digest, since each takes a read from the disk.
   std::map<Digest, std::string> summaries;
+  /// How many each agent has under way.
+  std::map<AgentName, std::size_t> plugin_calls;
+  /// See `background_of`.
+  std::shared_ptr<Background> background;
 };
 
 /// Makes a capability that any thread may drop: it is destroyed later, on the loop.

@@ -3,6 +3,7 @@
 #include "actors/capabilities/channel.hpp"
 #include "actors/capabilities/room.hpp"
 #include "actors/capabilities/sandbox.hpp"
+#include "actors/capabilities/scanning.hpp"
 #include "actors/capabilities/token.hpp"
 #include "kernel/content/canary.hpp"
 
@@ -133,9 +134,12 @@ void Session::screen(const std::string& reply, Then<api::Screened> then) {
   if (const auto allowed = bearer_.check(); !allowed) return then(refused(allowed.error()));
 
   auto [text, leaked] = content::screen_reply(reply);
-  api::Screened screened{.text = std::move(text), .leaked = leaked.has_value()};
-  if (!leaked) return then(std::move(screened));
+  if (!leaked) return scan_reply(bearer_, agent_, id_, std::move(text), std::move(then));
 
+  const api::Screened screened{.text = text,
+                               .leaked = true,
+                               .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
+                               .notice = text};
   const gate::Leak leak{
       .attempt = {actors::fresh_id()}, .session = id_, .place = "the reply", .canary = *leaked};
   bearer_.submit({{gate_stream(agent_), gate::Input{leak}}},

@@ -12,6 +12,7 @@ namespace tipstaff::capabilities {
 
 class Sandbox;
 class Session;
+class Toolbox;
 struct Permitted;
 
 struct OpenedSession {
@@ -46,6 +47,7 @@ class Session {
   void raise_taint(const std::string& cause, Then<void> then);
   void report(const std::string& source, const std::string& text, Then<api::Content> then);
   void screen(const std::string& reply, Then<api::Screened> then);
+  void plugins(const Then<std::shared_ptr<Toolbox>>& then);
 
   void define(const std::string& server, const std::vector<std::string>& definitions,
               Then<std::vector<std::string>> then);

@@ -61,7 +61,9 @@ struct Launched {
   std::optional<Exec> exec;
 };
 
+class PluginShelf;
 class Sandbox;
+class Toolbox;
 struct OpenedSession;
 struct Permitted;
 
@@ -91,6 +93,8 @@ class Session : public Handle {
   Answer<void> raise_taint(const std::string& cause);
   Answer<api::Content> report(const std::string& source, const std::string& text);
   Answer<api::Screened> screen(const std::string& reply);
+  /// It needs client_plugins.hpp.
+  Answer<Toolbox> plugins();
 
   Answer<api::SessionState> describe();
   Answer<std::vector<api::SkillState>> skills();
@@ -168,6 +172,9 @@ class Person : public Handle {
   Answer<void> sync_skills(const AgentName& agent, const std::string& workspace,
                            const std::vector<SkillSetup>& skills);
   Answer<std::vector<api::SkillState>> skills(const AgentName& agent);
+
+  /// It needs client_plugins.hpp.
+  Answer<PluginShelf> plugins();
 
   Answer<api::ConsoleLink> console_link();
   Answer<void> set_passphrase(const std::string& passphrase);

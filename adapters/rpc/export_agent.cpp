@@ -1,4 +1,5 @@
 // What an agent and its chat front end hold.
+#include "adapters/rpc/export_plugins.hpp"
 #include "adapters/rpc/export_sandbox.hpp"
 #include "adapters/rpc/exports.hpp"
 #include "adapters/rpc/relay.hpp"
@@ -153,6 +154,13 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
     };
     return relay<api::Screened>(context, put, &Session::screen,
                                 read_text(context.getParams().getReply()));
+  }
+
+  kj::Promise<void> plugins(PluginsContext context) override {
+    const auto put = [&site = site()](auto results, const auto& held) {
+      results.setToolbox(exported(site, held));
+    };
+    return relay<std::shared_ptr<capabilities::Toolbox>>(context, put, &Session::plugins);
   }
 
   kj::Promise<void> delegate(DelegateContext context) override {

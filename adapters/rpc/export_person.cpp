@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "adapters/rpc/export_plugins.hpp"
 #include "adapters/rpc/exports.hpp"
 #include "adapters/rpc/relay.hpp"
 
@@ -184,6 +185,14 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
       write_list(results.initSecrets(all.size()), all);
     };
     return relay<std::vector<api::SecretInfo>>(context, put, &Person::secrets);
+  }
+
+  kj::Promise<void> plugins(PluginsContext context) override {
+    const auto put = [&site = site()](auto results, const auto& held) {
+      results.setShelf(exported(site, held));
+    };
+    return relay<std::shared_ptr<capabilities::PluginShelf>>(context, put,
+                                                             &capabilities::Person::plugins);
   }
 
   kj::Promise<void> removeSecret(RemoveSecretContext context) override {

@@ -131,7 +131,7 @@ Layout survey_host(const Spec& spec) {
     layout.own.push_back(locate(home.real / ".local/state/tipstaff"));
   }
   for (const char* program : {"tipstaff", "tipstaffd", "tipstaff-docker", "tipstaff-init",
-                              "tipstaff-replay", "tipstaff-skill"}) {
+                              "tipstaff-replay", "tipstaff-screen", "tipstaff-skill"}) {
     layout.frozen.push_back(locate(os::program_folder() / program));
   }
 

@@ -1,6 +1,7 @@
 kernel_sources += files(
   'canary.cpp',
   'canary_search.cpp',
+  'classifier.cpp',
   'compression.cpp',
   'escapes.cpp',
   'inbound.cpp',

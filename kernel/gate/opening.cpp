@@ -86,6 +86,12 @@ Opening plugin_worker(const Gate& gate, const OpenSession& input, bool is_sandbo
   if (!is_sandbox || !input.parent || !input.policy || input.resumes) {
     return cannot_open(RefusalCode::invalid, "a plugin's worker needs a caller and a policy");
   }
+
+  // It would get the workspace and the network that the other phases are kept from.
+  const Session* caller = find_session(gate, *input.parent);
+  if (caller != nullptr && caller->phase != SandboxPhase::run) {
+    return cannot_open(RefusalCode::forbidden, "a plugin is called only in the run phase");
+  }
   return child_of(gate, *input.parent, true).map([&](Session worker) {
     worker.by = Principal::plugin;
     worker.policy = input.policy;

@@ -94,6 +94,10 @@ std::string json_list(const std::vector<std::string>& texts) {
 
 }  // namespace
 
+std::string over_the_limits() {
+  return fmt::format("a plugin has at most {} files and {} MiB", most_files, most_bytes / mebibyte);
+}
+
 Result<registry::PluginLock> lock_of(std::span<const File> files) {
   const auto found = std::ranges::find(files, manifest_file, &File::path);
   if (found == files.end()) return failure(fmt::format("there is no {}", manifest_file));
@@ -104,10 +108,7 @@ Result<registry::PluginLock> lock_of(std::span<const File> files) {
   for (const File& file : files) {
     bytes += file.content.size();
   }
-  if (files.size() > most_files || bytes > most_bytes) {
-    return failure(
-        fmt::format("a plugin has at most {} files and {} MiB", most_files, most_bytes / mebibyte));
-  }
+  if (files.size() > most_files || bytes > most_bytes) return failure(over_the_limits());
 
   registry::PluginLock lock{
       .name = manifest->name, .manifest = found->content, .files = hash_each(files)};

@@ -14,6 +14,9 @@ namespace tipstaff::plugin {
 constexpr std::size_t most_files = 20'000;
 constexpr std::size_t most_bytes = 200 * mebibyte;
 
+/// The sentence that names both.
+std::string over_the_limits();
+
 /// Fails, naming the cause, unless the files are a plugin that could run. Their order is
 /// immaterial.
 Result<registry::PluginLock> lock_of(std::span<const File> files);

@@ -25,6 +25,7 @@ void add_turn_commands(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_hook_command(CLI::App& app);
 void add_policy_commands(CLI::App& app);
+void add_plugin_commands(CLI::App& app);
 void add_side_programs(CLI::App& app);
 void add_consent_commands(CLI::App& app);
 void add_roster_commands(CLI::App& app);

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
   tipstaff::cli::add_doctor(app);
   tipstaff::cli::add_roster_commands(app);
   tipstaff::cli::add_secret_commands(app);
+  tipstaff::cli::add_plugin_commands(app);
   tipstaff::cli::add_credential_commands(app);
   tipstaff::cli::add_monitor_commands(app);
   tipstaff::cli::add_demo_command(app);

@@ -34,6 +34,7 @@ void add_side_program(CLI::App& app, const std::string& name, const std::string&
 }  // namespace
 
 void add_side_programs(CLI::App& app) {
+  add_side_program(app, "screen", "Scan what a model reads and writes, and measure the scanners");
   add_side_program(app, "replay", "Verify the log, and review what happened");
   add_side_program(app, "skill", "Screen skills, and put what they need to a person");
 }

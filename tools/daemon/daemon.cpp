@@ -8,7 +8,9 @@
 #include "adapters/http/canary_filter.hpp"
 #include "adapters/http/secret_filter.hpp"
 #include "adapters/os/files.hpp"
+#include "adapters/plugin/store.hpp"
 #include "adapters/sandbox/daemon_sandboxes.hpp"
+#include "adapters/screen/classifier.hpp"
 #include "adapters/store/log.hpp"
 #include "adapters/vault/vault.hpp"
 #include "tools/daemon/parent_environment.hpp"
@@ -103,6 +105,13 @@ Result<void> Daemon::start_services() {
       .daemon = {.pid = static_cast<std::uint32_t>(::getpid()), .started = loop_.now()},
       .stop = [this] { loop_.post([this] { stop(); }); },
       .forget = [this](const AgentName& agent) { remove_home_of(home_, agent, *children_); }});
+
+  if (settings_.injection_screen) {
+    classifier_ = screen::http_classifier(loop_, *settings_.injection_screen);
+  }
+  plugins_ = plugin::open_store(home_);
+  services_->classifier = classifier_.get();
+  services_->plugins = plugins_.get();
 
   start_hosting();
   children_ = std::make_unique<Children>(loop_);

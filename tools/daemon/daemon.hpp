@@ -5,6 +5,8 @@
 
 #include "actors/capabilities/hosting.hpp"
 #include "actors/capabilities/services.hpp"
+#include "actors/ports/classifier.hpp"
+#include "actors/ports/plugins.hpp"
 #include "adapters/console/console.hpp"
 #include "adapters/http/proxy.hpp"
 #include "adapters/net/loop.hpp"
@@ -51,6 +53,8 @@ class Daemon {
   std::unique_ptr<capabilities::PersonLock> person_lock_;
   std::unique_ptr<actors::Sandboxes> sandboxes_;
   std::unique_ptr<capabilities::Hosting> hosting_;
+  std::unique_ptr<actors::Classifier> classifier_;
+  std::unique_ptr<actors::PluginStore> plugins_;
   std::unique_ptr<capabilities::Services> services_;
   std::unique_ptr<Children> children_;
   std::unique_ptr<Notifier> notifier_;

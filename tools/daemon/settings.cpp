@@ -106,6 +106,9 @@ void read_settings(text::Table& top, Settings& settings) {
   top.table("docker", [&](text::Table& table) { read_docker(table, settings.docker); });
   top.table("http",
             [&](text::Table& table) { settings.http = prax::read_listener_options(table); });
+  top.table("injection_screen", [&](text::Table& table) {
+    settings.injection_screen = content::read_screen_settings(table);
+  });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
   settings.parent_from_environment = !top.has("parent");
   top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });

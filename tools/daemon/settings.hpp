@@ -11,6 +11,7 @@
 #include "adapters/os/home.hpp"
 #include "adapters/prax/options.hpp"
 #include "kernel/base/limits.hpp"
+#include "kernel/content/classifier.hpp"
 
 namespace tipstaff::daemon {
 
@@ -35,6 +36,8 @@ struct Settings {
   std::vector<std::string> notify;
   Ports ports;
   Limits limits;
+  /// Empty while it is off.
+  std::optional<content::ScreenSettings> injection_screen;
   DockerSettings docker;
   std::optional<http::ParentProxy> parent;
   /// There is no [parent] table.

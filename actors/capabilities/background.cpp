@@ -1,0 +1,51 @@
+#include "actors/capabilities/background.hpp"
+
+#include <system_error>
+
+namespace tipstaff::capabilities {
+namespace {
+
+constexpr std::size_t most_background_threads = 4;
+
+}  // namespace
+
+Background& background_of(Services& services) {
+  if (!services.background)
+    services.background = std::make_shared<Background>(services.runtime.loop());
+  return *services.background;
+}
+
+void Background::enqueue(Chore chore) {
+  waiting_.push_back(std::move(chore));
+  start_more();
+}
+
+void Background::start_more() {
+  while (!waiting_.empty() && running_.size() < most_background_threads) {
+    Chore chore = std::move(waiting_.front());
+    waiting_.pop_front();
+    const auto entry = running_.insert(running_.end(), {.done = std::move(chore.done)});
+
+    // A fault in the work leaves the refusal as its answer, and is thrown on the loop afterwards.
+    const auto finish = [this, entry, alive = std::weak_ptr{alive_}] {
+      if (alive.expired()) return;
+      Running ended = std::move(*entry);
+      running_.erase(entry);
+      start_more();
+      ended.done();
+      if (ended.thread.valid()) ended.thread.get();
+    };
+    auto work = [&loop = loop_, finish, work = std::move(chore.work)]() mutable {
+      const std::shared_ptr<void> ending{nullptr, [&](void*) { loop.post(finish); }};
+      std::exchange(work, {})();
+    };
+
+    try {
+      entry->thread = std::async(std::launch::async, std::move(work));
+    } catch (const std::system_error&) {
+      loop_.post(finish);
+    }
+  }
+}
+
+}  // namespace tipstaff::capabilities
