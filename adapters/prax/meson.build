@@ -9,6 +9,8 @@ prax_dep = declare_dependency(
     'prax',
     'approval_routes.cpp',
     'body.cpp',
+    'browser_routes.cpp',
+    'command_routes.cpp',
     'forwarded_routes.cpp',
     'gate_routes.cpp',
     'held_sessions.cpp',
@@ -18,6 +20,7 @@ prax_dep = declare_dependency(
     'response.cpp',
     'route.cpp',
     'router.cpp',
+    'sandbox_access.cpp',
     'tickets.cpp',
     dependencies: prax_libraries,
     # These files are small and include the same headers.

@@ -1,9 +1,7 @@
 // What a route is, and what it is given.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,7 +27,6 @@ struct Site {
   HeldSessions sessions{services};
   Tickets tickets;
   std::shared_ptr<capabilities::TaintHold> taint;
-  std::size_t commands = 0;
 };
 
 /// One request, from a holder of one of the route's roles.
@@ -67,6 +64,8 @@ struct Route {
 
 std::vector<Route> own_routes();
 std::vector<Route> approval_routes();
+std::vector<Route> browser_routes();
+std::vector<Route> command_routes();
 std::vector<Route> gate_routes();
 std::vector<Route> provider_routes();
 std::vector<Route> teamwork_routes();
