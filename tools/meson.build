@@ -5,6 +5,8 @@ cli11_dep = dependency('CLI11', include_type: 'system')
 # `tipstaff` starts often, so it links neither RocksDB nor CAF.
 cli_sources = files(
   'cli/access.cpp',
+  'cli/browser.cpp',
+  'cli/chromium.cpp',
   'cli/command.cpp',
   'cli/consent.cpp',
   'cli/console.cpp',
@@ -190,6 +192,7 @@ executable(
   'daemon/settings.cpp',
   dependencies: [
     actors_dep,
+    browser_dep,
     cli11_dep,
     console_dep,
     daemon_sandboxes_dep,

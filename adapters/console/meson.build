@@ -4,6 +4,9 @@ console_assets = custom_target(
     'assets/api.js',
     'assets/app.js',
     'assets/base.css',
+    'assets/browser-input.js',
+    'assets/browser.css',
+    'assets/browser.js',
     'assets/dialogs.js',
     'assets/dom.js',
     'assets/evidence.js',
@@ -58,6 +61,7 @@ console_libraries = [
 console_dep = declare_dependency(
   link_with: static_library(
     'console',
+    'browser_routes.cpp',
     'changes.cpp',
     'console.cpp',
     'guard.cpp',

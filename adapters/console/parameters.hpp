@@ -22,6 +22,7 @@ class Parameters {
   [[nodiscard]] std::string text(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const;
+  [[nodiscard]] const boost::json::object& members() const { return members_; }
 
  private:
   explicit Parameters(boost::json::object members) : members_{std::move(members)} {}

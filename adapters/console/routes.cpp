@@ -9,6 +9,7 @@
 #include <boost/json/array.hpp>
 #include <boost/json/value.hpp>
 
+#include "adapters/console/browser_routes.hpp"
 #include "adapters/console/views.hpp"
 #include "kernel/approval/scope.hpp"
 #include "kernel/render/record.hpp"
@@ -186,7 +187,7 @@ constexpr auto routes = std::to_array<std::pair<std::string_view, Route>>({
 
 Route find_route(std::string_view path) {
   const auto* found = std::ranges::find(routes, path, [](const auto& one) { return one.first; });
-  return found != routes.end() ? found->second : nullptr;
+  return found != routes.end() ? found->second : find_browser_route(path);
 }
 
 }  // namespace tipstaff::console

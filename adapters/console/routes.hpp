@@ -17,6 +17,7 @@ struct Visit {
   actors::Runtime& runtime;
   Changes& changes;
   History& history;
+  actors::Browsers* browsers;
 };
 
 using Route = io::Task<WebResponse> (*)(const Visit&);

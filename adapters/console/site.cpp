@@ -74,7 +74,7 @@ io::Task<WebResponse> Site::answer_call(const WebRequest& request, std::string i
 
   const std::string place = identity.empty() ? "console" : identity + " at the console";
   const auto person = capabilities::share<capabilities::Person>(services_, services_, place);
-  const Visit visit{*person, *given, services_.runtime, changes_, history_};
+  const Visit visit{*person, *given, services_.runtime, changes_, history_, services_.browsers};
   co_return co_await route(visit);
 }
 

@@ -31,6 +31,7 @@ void add_consent_commands(CLI::App& app);
 void add_roster_commands(CLI::App& app);
 void add_secret_commands(CLI::App& app);
 void add_credential_commands(CLI::App& app);
+void add_browser_command(CLI::App& app);
 void add_console_command(CLI::App& app);
 void add_monitor_commands(CLI::App& app);
 void add_demo_command(CLI::App& app);

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
   tipstaff::cli::add_hook_command(app);
   tipstaff::cli::add_side_programs(app);
   tipstaff::cli::add_consent_commands(app);
+  tipstaff::cli::add_browser_command(app);
   tipstaff::cli::add_console_command(app);
   tipstaff::cli::add_policy_commands(app);
   tipstaff::cli::add_doctor(app);

@@ -114,6 +114,9 @@ Result<void> Daemon::start_services() {
   services_->plugins = plugins_.get();
 
   start_hosting();
+  browsers_ = cdp::make_browsers(loop_, *proxy_);
+  services_->browsers = browsers_.get();
+
   children_ = std::make_unique<Children>(loop_);
   orphans_ = std::make_unique<Orphans>(*runtime_, *children_, home_);
   rerunner_ = std::make_unique<Rerunner>(*services_, *children_, home_,

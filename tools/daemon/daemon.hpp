@@ -7,6 +7,7 @@
 #include "actors/capabilities/services.hpp"
 #include "actors/ports/classifier.hpp"
 #include "actors/ports/plugins.hpp"
+#include "adapters/browser/browsers.hpp"
 #include "adapters/console/console.hpp"
 #include "adapters/http/proxy.hpp"
 #include "adapters/net/loop.hpp"
@@ -56,6 +57,7 @@ class Daemon {
   std::unique_ptr<actors::Classifier> classifier_;
   std::unique_ptr<actors::PluginStore> plugins_;
   std::unique_ptr<capabilities::Services> services_;
+  std::unique_ptr<actors::Browsers> browsers_;
   std::unique_ptr<Children> children_;
   std::unique_ptr<Notifier> notifier_;
   std::unique_ptr<Orphans> orphans_;

@@ -102,6 +102,9 @@ void read_settings(text::Table& top, Settings& settings) {
   }
 
   top.table("ports", [&](text::Table& table) { read_ports(table, settings); });
+  top.table("browser", [&](text::Table& table) {
+    if (const auto program = table.text("program")) settings.chromium = program->text;
+  });
   top.table("console", [&](text::Table& table) { read_console(table, settings.console); });
   top.table("docker", [&](text::Table& table) { read_docker(table, settings.docker); });
   top.table("http",

@@ -34,6 +34,8 @@ struct Settings {
   bool strict_durability = false;
   /// A program and its first arguments. Empty for none.
   std::vector<std::string> notify;
+  /// What `tipstaff browser` runs. Empty for the one on $PATH.
+  std::string chromium;
   Ports ports;
   Limits limits;
   /// Empty while it is off.

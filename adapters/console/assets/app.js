@@ -1,5 +1,6 @@
-// The frame around the four views.
+// The frame around the views.
 import { logOut, otherTabs } from "./api.js";
+import { browserView } from "./browser.js";
 import { toast, toastFailure, toasts } from "./dialogs.js";
 import { fill, make } from "./dom.js";
 import { grantsView } from "./grants.js";
@@ -18,7 +19,7 @@ import { themeButton } from "./theme.js";
 
 const LINK_WORDS = { live: "Live", lost: "Reconnecting", outage: "Refusing everything" };
 
-const views = [questionsView, grantsView, sessionsView, historyView];
+const views = [questionsView, grantsView, sessionsView, historyView, browserView];
 const main = make("main");
 const linkState = make("span", { class: "link-state" }, "Connecting");
 const banner = make("div", { class: "banner", role: "alert", hidden: true });
@@ -34,6 +35,7 @@ function showView() {
   const front = viewInFront();
   views.forEach((view, at) => (tabs[at].ariaCurrent = view === front ? "page" : null));
   fill(main, front.element);
+  front.shown?.();
   nudge();
 }
 

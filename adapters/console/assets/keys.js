@@ -9,7 +9,7 @@ const SHORTCUTS = [
   [["h", "y"], "Allow for an hour, or a day"],
   [["d"], "Deny"],
   [["D"], "Deny the whole group"],
-  [["1", "2", "3", "4"], "Questions, grants, sessions, history"],
+  [["1", "2", "3", "4", "5"], "Questions, grants, sessions, history, browser"],
   [["/"], "Filter the history"],
   [["?"], "This list"],
 ];

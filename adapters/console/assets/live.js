@@ -48,7 +48,7 @@ export async function follow(watched, report) {
       return false;
     }
 
-    const stale = views.filter((view) => seen[view.name] !== latest[view.name]);
+    const stale = views.filter(({ name }) => name !== "browser" && seen[name] !== latest[name]);
     await Promise.all(stale.map((view) => view.refresh()));
     seen = latest;
     report("live", "");

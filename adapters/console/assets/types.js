@@ -86,6 +86,26 @@
  * @property {string} note
  */
 
+/**
+ * @typedef {object} BrowserState
+ * @property {string} id
+ * @property {string} agent
+ * @property {boolean} paused
+ * @property {boolean} held
+ * @property {boolean} login The agent has asked the person to log in.
+ */
+
+/**
+ * @typedef {object} Sight
+ * @property {number} version
+ * @property {{id: string, url: string, title: string}[]} tabs
+ * @property {string} front
+ * @property {string} picture JPEG, in base64. Empty when it has not changed.
+ * @property {string} [dialog]
+ */
+
+/** @typedef {BrowserState & Sight} Screen */
+
 /** @typedef {"questions" | "grants" | "sessions" | "history"} ListName */
 /** @typedef {Record<ListName, number> & {now: number, outage: string}} Changes */
 /** @typedef {{boot: string, passphrase: boolean, identity: string}} Greeting */
@@ -106,15 +126,21 @@
  * @property {{items: Session[]}} sessions
  * @property {{items: Entry[], newest: number, resume: number}} history
  * @property {{json: string}} record
+ * @property {{items: BrowserState[]}} browsers
+ * @property {Screen} screen
+ * @property {object} take
+ * @property {object} release
+ * @property {object} input
  */
 
 /**
  * One of the page's tabs.
  * @typedef {object} View
- * @property {ListName} name
+ * @property {ListName | "browser"} name
  * @property {string} title
  * @property {HTMLElement} element
  * @property {() => Promise<void>} refresh
+ * @property {() => void} [shown] Called when it comes to the front.
  * @property {Record<string, (event: KeyboardEvent) => void>} keys
  */
 
