@@ -182,6 +182,7 @@ executable(
   'tipstaffd',
   'daemon/children.cpp',
   'daemon/daemon.cpp',
+  'daemon/installer.cpp',
   'daemon/main.cpp',
   'daemon/notifier.cpp',
   'daemon/orphans.cpp',

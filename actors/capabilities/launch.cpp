@@ -63,7 +63,8 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
   facts.policy = policy->source;
   facts.protected_paths = policy_files(*gate);
   for (const gate::Skill* skill : gate::active_skills(*gate)) {
-    if (skill->setup.needs != SkillNeeds{}) facts.skills.push_back(skill->setup);
+    if (session->by == Principal::plugin || skill->setup.needs == SkillNeeds{}) continue;
+    facts.skills.push_back(skill->setup);
   }
   facts.authority = services.egress.authority();
   if (session->phase != SandboxPhase::provision) {

@@ -5,7 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "adapters/os/home.hpp"
 #include "adapters/sandbox/policy_plan.hpp"
+#include "adapters/sandbox/skill_tools.hpp"
 #include "kernel/policy/hosting.hpp"
 
 namespace tipstaff::sandbox {
@@ -95,6 +97,8 @@ Result<JobPlan> plan_job(const actors::JobOrder& order, const Spec& base, const 
     const std::size_t equals = variable.find('=');
     plan.invocation.environment[variable.substr(0, equals)] = variable.substr(equals + 1);
   }
+  add_skill_tools(order.facts.skills, os::Home{spec.own}.agent_home(order.facts.agent.text), spec,
+                  plan.invocation.environment);
   return plan;
 }
 

@@ -32,6 +32,13 @@ std::shared_ptr<const Policy> extended(const Policy& policy,
 
   domains.rules = RuleIndex{std::move(rules)};
   wider->skill_domains = std::make_shared<const SkillDomains>(std::move(domains));
+
+  // Install steps may need the domains. That phase is given no secret.
+  if (policy.provision) {
+    auto provision = std::make_shared<Policy>(*policy.provision);
+    provision->skill_domains = wider->skill_domains;
+    wider->provision = std::move(provision);
+  }
   return wider;
 }
 

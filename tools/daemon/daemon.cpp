@@ -123,6 +123,7 @@ Result<void> Daemon::start_services() {
                                          [this](const AgentName& agent, const Question& question) {
                                            if (notifier_) notifier_->tell_not_done(agent, question);
                                          });
+  installer_ = std::make_unique<Installer>(*services_, home_);
   if (!settings_.notify.empty()) {
     notifier_ = std::make_unique<Notifier>(*runtime_, *children_, settings_.notify);
   }
@@ -190,6 +191,7 @@ void Daemon::stop() {
   spdlog::info("stopping");
 
   // The dropped capabilities close their sandboxes' connections, and that is recorded first.
+  installer_.reset();
   capabilities::stop_hosting(*hosting_);
   api_.reset();
   services_->console_link = nullptr;

@@ -13,6 +13,7 @@
 #include "adapters/net/loop.hpp"
 #include "adapters/prax/listener.hpp"
 #include "adapters/rpc/server.hpp"
+#include "tools/daemon/installer.hpp"
 #include "tools/daemon/notifier.hpp"
 #include "tools/daemon/orphans.hpp"
 #include "tools/daemon/rerunner.hpp"
@@ -62,6 +63,7 @@ class Daemon {
   std::unique_ptr<Notifier> notifier_;
   std::unique_ptr<Orphans> orphans_;
   std::unique_ptr<Rerunner> rerunner_;
+  std::unique_ptr<Installer> installer_;
   std::unique_ptr<console::Console> console_;
   std::unique_ptr<prax::Listener> http_;
   std::unique_ptr<rpc::Server> api_;
