@@ -36,7 +36,7 @@ def start(tipstaff, script="read go"):
 
 def exits(tipstaff):
     """How each command ended, by the log."""
-    events = [event.get("exec", {}) for record in tipstaff.log() for event in record["events"]]
+    events = [event.get("exec", {}) for record in tipstaff.log() for event in record["result"].get("events", [])]
     return [event["finished"]["exit"] for event in events if "finished" in event]
 
 
