@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
 #include "adapters/sandbox/mount_plan.hpp"
@@ -14,6 +16,10 @@
 
 namespace tipstaff::sandbox {
 namespace {
+
+std::string version_text(const Path& path) {
+  return fmt::format("{}", fmt::join(version_of(path).value_or(FileVersion::value_type{}), "."));
+}
 
 class Order {
  public:
@@ -32,9 +38,8 @@ class Order {
     }
     if (!locate(source).links.empty()) return failure(source.string() + " has just been replaced");
 
-    const auto born = version_of(source).value_or(FileVersion::value_type{});
     add({mode, source.native(), at.native(),
-         fmt::format("{}:{}:{}", status.st_dev, status.st_ino, fmt::join(born, "."))});
+         fmt::format("{}:{}:{}", status.st_dev, status.st_ino, version_text(source))});
     return {};
   }
 
@@ -59,6 +64,25 @@ Layout survey_for_image(const Spec& spec, uid_t user) {
   layout.substitutes.clear();
   if (user != ::geteuid()) layout.kept_home.clear();
   return layout;
+}
+
+/// Linux drops a mount when the host removes what it is on. A warm container that has lost one in
+/// this way must no longer fit the order.
+void mark_mount_points(Order& order, const MountPlan& plan) {
+  Moves to_host;
+  for (const Mount& mount : plan.mounts) {
+    if (mount.type == Mount::Type::read || mount.type == Mount::Type::write) {
+      to_host[mount.at] = mount.host_path();
+    }
+  }
+  if (!plan.kept_home.empty()) to_host[plan.home] = plan.kept_home;
+
+  for (const Mount& mount : plan.mounts) {
+    const Path folder = mount.at.parent_path();
+    const auto holds = [&](const auto& share) { return within(folder, share.first); };
+    if (mount.type == Mount::Type::link || std::ranges::none_of(to_host, holds)) continue;
+    order.add({"mark", version_text(translate(folder, to_host) / mount.at.filename())});
+  }
 }
 
 /// A container has one mount at each path, so the last of the plan's counts.
@@ -136,6 +160,7 @@ Result<ContainerPlan> plan_container(const Spec& spec) {
     order.add({protocol, endpoint});
   }
   order_files(order, spec);
+  mark_mount_points(order, *plan);
 
   FrozenFiles frozen = versions_of(plan->frozen_files);
   const Path init = locate(os::program_folder() / "tipstaff-init").real;

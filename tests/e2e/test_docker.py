@@ -163,30 +163,27 @@ def test_an_engine_that_cannot_be_used_is_named(tipstaff, engine):
     run(tipstaff, "true", env={"DOCKER_HOST": f"unix://{tipstaff.root}/no"})
 
 
-@contextlib.contextmanager
-def engine_of_versions(path, engine, least, most):
-    """The real engine behind a front that claims other versions. Gives those that are used."""
-    used = set()
+def run_through_front(tipstaff, engine, intercept, script="true", **options):
+    """`intercept` sees each request to the real engine, and may give an answer in its place."""
 
     class Front(socketserver.BaseRequestHandler):
         def handle(self):
             request = self.request.recv(1 << 20)
-            if request.startswith(b"GET /version"):
-                body = json.dumps({"ApiVersion": most, "MinAPIVersion": least})
-                return self.request.sendall(f"HTTP/1.0 200 OK\r\n\r\n{body}".encode())
+            if answer := intercept(request.decode()):
+                return self.request.sendall(f"HTTP/1.0 200 OK\r\n\r\n{json.dumps(answer)}".encode())
 
-            used.add(re.search(rb" /v([\d.]+)/", request)[1].decode())
             with socket.socket(socket.AF_UNIX) as real, contextlib.suppress(OSError):
                 real.connect(str(engine.socket))
                 real.sendall(re.sub(rb" /v[\d.]+/", b" /", request, count=1))
-                while answer := real.recv(65536):
-                    self.request.sendall(answer)
+                while piece := real.recv(65536):
+                    self.request.sendall(piece)
 
+    path = tipstaff.root / "front"
     with socketserver.ThreadingUnixStreamServer(str(path), Front) as server:
         path.chmod(0o666)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield used
+            return run(tipstaff, script, env={"DOCKER_HOST": f"unix://{path}"}, **options)
         finally:
             server.shutdown()
 
@@ -201,14 +198,45 @@ def engine_of_versions(path, engine, least, most):
     ],
 )
 def test_the_version_of_the_api_is_negotiated(tipstaff, engine, least, most, outcome):
-    front = tipstaff.root / "front"
-    with engine_of_versions(front, engine, least, most) as used:
-        ran = run(tipstaff, "true", env={"DOCKER_HOST": f"unix://{front}"}, status=None)
+    used = set()
+
+    def claim_versions(request):
+        if request.startswith("GET /version"):
+            return {"ApiVersion": most, "MinAPIVersion": least}
+        used.add(re.search(r" /v([\d.]+)/", request)[1])
+
+    ran = run_through_front(tipstaff, engine, claim_versions, status=None)
 
     if outcome.startswith("Upgrade"):
         assert (ran.returncode, used) == (125, set()) and outcome in ran.stderr
     else:
         assert (ran.returncode, used) == (0, {outcome}), ran
+
+
+def test_nothing_runs_on_an_engine_that_drops_a_limit(tipstaff, engine):
+    def warn(request):
+        if "/containers/create" in request:
+            return {"Warnings": ["The cgroup is not mounted. PIDs limit discarded."]}
+
+    ran = run_through_front(tipstaff, engine, warn, status=125)
+
+    assert "cannot keep to the sandbox's limits" in ran.stderr
+
+
+def test_nothing_runs_if_a_shared_folder_became_a_link_before_it_was_mounted(tipstaff, engine):
+    private = tipstaff.write(tipstaff.root / "private/file", "private").parent
+    outside = tipstaff.write(tipstaff.root / "outside/file", "").parent
+
+    def swap(request):
+        if "/start " in request:
+            outside.rename(tipstaff.root / "aside")
+            outside.symlink_to(private)
+
+    policy = tipstaff.policy(extra=f'[sandbox]\nread = ["{outside}"]')
+    ran = run_through_front(tipstaff, engine, swap, f"cat {outside}/file", policy=policy, status=125)
+
+    assert f"{outside} is not what was to be shared" in ran.stderr
+    assert engine.containers(tipstaff) == []
 
 
 def test_what_docker_cannot_protect_ends_the_command(tipstaff):
@@ -225,33 +253,57 @@ def test_what_docker_cannot_protect_ends_the_command(tipstaff):
     assert "cannot keep the link" in refused.stderr
 
 
-def test_a_warm_container_serves_one_command_of_its_own_kind(tipstaff, engine):
-    def spare():
-        wait_for(lambda: len(engine.containers(tipstaff)) == 1, "one container")
-        return wait_for(lambda: engine.containers(tipstaff, stopped=False), "a spare")[0]
+def only_spare(tipstaff, engine):
+    """The warm container, once the used ones are gone and it has started."""
 
+    def settled():
+        names = os.listdir(tipstaff.home / "containers")
+        running = engine.containers(tipstaff, stopped=False)
+        ready = not list(tipstaff.home.glob("containers/*/provided/channel"))
+        unused = not list(tipstaff.home.glob("containers/*/owner"))
+        return len(names) == 1 and ready and unused and running
+
+    return wait_for(settled, "one spare")[0]
+
+
+def test_a_warm_container_serves_one_command_of_its_own_kind(tipstaff, engine):
     def container_of(**options):
-        return run(tipstaff, "! ls /tmp/used && touch /tmp/used; cat /proc/1/mountinfo /etc/hostname; "
-                   "echo $MARK", "warm:1", **options).stdout
+        """Text with the container's id in it, and then the image's mark."""
+        script = "mkdir /tmp/used && cat /proc/1/mountinfo && echo $MARK"
+        return run(tipstaff, script, "warm:1", **options).stdout
 
     engine.add_image("warm:1", root_archive(), "ENV MARK=first")
     tipstaff.settings("[docker]\nwarm_runs = true")
     container_of()
 
-    waiting = spare()
+    waiting = only_spare(tipstaff, engine)
     assert waiting in container_of()
     wait_for(lambda: waiting not in engine.containers(tipstaff), "the used one to go")
 
-    waiting = spare()
+    waiting = only_spare(tipstaff, engine)
     engine.add_image("warm:1", root_archive(), "ENV MARK=second")
     assert container_of().endswith("second\n")
     wait_for(lambda: waiting not in engine.containers(tipstaff), "the stale one to go")
 
-    waiting = spare()
+    waiting = only_spare(tipstaff, engine)
     assert waiting not in container_of(policy=tipstaff.policy(extra="[sandbox]\npids = 50"))
 
     tipstaff("stop")
     wait_for(lambda: engine.containers(tipstaff) == [], "the pool to empty")
+
+
+def test_a_warm_container_that_lost_a_cover_is_not_used(tipstaff, engine):
+    tipstaff.settings("[docker]\nwarm_runs = true")
+    path = tipstaff.workspace / "service.sock"
+    covered = "test -e service.sock && ! test -S service.sock"
+
+    with socket.socket(socket.AF_UNIX) as first, socket.socket(socket.AF_UNIX) as second:
+        first.bind(str(path))
+        run(tipstaff, covered)
+        only_spare(tipstaff, engine)
+        path.unlink()
+        second.bind(str(path))
+        run(tipstaff, covered)
 
 
 def test_a_killed_launchers_container_is_removed_and_recorded(tipstaff, engine):
@@ -299,4 +351,4 @@ def test_the_engine_client_runs_a_further_process_and_resizes_its_terminal(tipst
 
     assert execute("0", "echo out; echo err >&2; exit 3") == (3, "out\n", "err\n")
     sized = execute("77", "until stty size 2>&1 | grep '77 77'; do sleep 0.02; done")
-    assert sized == (0, "77 77\r\n", "")
+    assert sized == (0, "77 77\n", "")

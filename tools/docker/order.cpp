@@ -65,6 +65,8 @@ Result<Order> parse_order(std::string_view text) {
       order.files[at] = words.take(length);
     } else if (step == "tcp" || step == "udp") {
       order.listeners.insert(order.listeners.end(), {step, words.next()});
+    } else if (step == "mark") {
+      words.next();
     } else {
       return failure("tipstaff-docker is not of this version of Tipstaff");
     }

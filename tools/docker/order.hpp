@@ -2,7 +2,7 @@
 //
 //   image NAME                     user UID GID           limits MEMORY CPUS PIDS
 //   read|write SOURCE AT IDENTITY  scratch|cover AT       file AT LENGTH CONTENT
-//   tcp|udp ADDRESS:PORT
+//   tcp|udp ADDRESS:PORT           mark TEXT, which only tells orders apart
 #pragma once
 
 #include <map>
