@@ -29,6 +29,7 @@ test(
     'sandbox/environment_test.cpp',
     'sandbox/mount_plan_test.cpp',
     'sandbox/namespaces_test.cpp',
+    'sandbox/providers_test.cpp',
     dependencies: [test_dep, sandbox_dep],
     override_options: test_options + ['unity=on', 'unity_size=32'],
   ),

@@ -42,6 +42,21 @@ std::string planned(const Layout& layout) {
   return lines;
 }
 
+TEST_CASE("A moved share takes its protections along, and keeps them where it still shows") {
+  Layout layout = ordinary_layout();
+  layout.frozen = {file("/home/u/app/policy.toml")};
+  layout.moved = {{"/home/u/app", "/workspace"}};
+  CHECK(planned(layout).ends_with("write /workspace\nread /workspace/policy.toml\n"));
+  CHECK(planned(layout).find("/home/u/app") == std::string::npos);
+  CHECK(plan_mounts(layout).value().mounts.back().host_path() == "/home/u/app/policy.toml");
+
+  layout.workspace = folder("/usr/app");
+  layout.masked = {file("/usr/app/socket")};
+  layout.moved = {{"/usr/app", "/workspace"}};
+  CHECK_THAT(planned(layout), contains("cover /usr/app/socket\n"));
+  CHECK_THAT(planned(layout), contains("cover /workspace/socket\n"));
+}
+
 TEST_CASE("A sandbox sees the system, its workspace and a home of its own") {
   CHECK(planned(ordinary_layout()) ==
         "link /bin\ndevices /dev\nhome /home/u\nwrite /home/u/app\nprocesses /proc\n"
