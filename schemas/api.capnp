@@ -19,6 +19,7 @@ using Cxx = import "/capnp/c++.capnp";
 using V = import "values.capnp";
 using T = import "terms.capnp";
 using Browser = import "browser.capnp";
+using F = import "files.capnp";
 using Gate = import "gate.capnp";
 using Log = import "log.capnp";
 using S = import "sandbox.capnp";
@@ -192,6 +193,10 @@ interface Session {
 
   browser @20 () -> (refusal :T.Refusal, browser :Browser.Browser);
   # Its agent's guarded browser. Each action is refused while none runs.
+
+  files @21 (mount :Text) -> (refusal :T.Refusal, files :F.Files);
+  # The file tools in one of the policy's mounts. The empty name is the workspace: that of the
+  # command which a person started, or else the mount "workspace".
 }
 
 struct SessionState {
@@ -323,8 +328,9 @@ interface Exec {
   # Serves the sandbox's listening sockets as this session, while the capability is held. At most
   # 200 in a call; further calls add to them. Only on the Unix socket.
 
-  start @1 () -> (refusal :T.Refusal);
-  # The command may start only after this has succeeded.
+  start @1 (writable :List(Text), readable :List(Text)) -> (refusal :T.Refusal);
+  # The command may start only after this has succeeded. The lists are the host's folders that it is
+  # given beside the workspace and the system's, for taint on first read.
 
   end @2 (exit :T.Exit) -> (refusal :T.Refusal);
   # The command has ended, or could not be started.
@@ -443,6 +449,12 @@ interface Person {
   # new session, as in `launch`.
 
   plugins @24 () -> (refusal :T.Refusal, shelf :Plugin.Shelf);
+
+  privateFiles @25 () -> (refusal :T.Refusal, files :List(F.PrivateFile));
+  # What counts as private because a tainted session wrote it.
+
+  clearPrivateFiles @26 (path :Text) -> (refusal :T.Refusal, cleared :UInt64);
+  # Those at an absolute path and below it, for every agent. It can be repeated.
 }
 
 struct SkillState {

@@ -3,6 +3,7 @@
 
 using Cxx = import "/capnp/c++.capnp";
 using V = import "values.capnp";
+using F = import "files.capnp";
 using T = import "terms.capnp";
 $Cxx.namespace("tipstaff::wire::api");
 
@@ -30,6 +31,9 @@ interface Sandbox {
 
   close @1 () -> (refusal :T.Refusal);
   # Kills its commands and deletes its own files. It can be repeated.
+
+  files @2 (place :Text) -> (refusal :T.Refusal, files :F.Files);
+  # The file tools in the folder that its commands see at `place`. Empty for /workspace.
 }
 
 struct ExecRequest {

@@ -17,6 +17,7 @@ Exec::Exec(const Bearer& bearer, AgentName agent, AttemptId id, SessionId sessio
       agent_{std::move(agent)},
       id_{std::move(id)},
       session_{std::move(session)},
+      folders_{command.workspace},
       renewal_{bearer, agent_, session_},
       desk_{agent_, session_, id_, std::move(command)},
       following_{bearer.runtime().follow([this](const Record& record) { see(record); })} {
@@ -62,8 +63,15 @@ void Exec::serve(std::vector<int> listeners, const Then<void>& then) {
   then({});
 }
 
+void Exec::share(SharedFolders folders) {
+  if (folders.workspace.empty()) folders.workspace = folders_.workspace;
+  folders_ = std::move(folders);
+}
+
 void Exec::start(Then<void> then) {
-  bearer_.tell(stream(), exec::Input{exec::Start{}}, std::move(then));
+  if (const auto allowed = bearer_.check(); !allowed) return then(allowed);
+  bearer_.services().private_files->watch(agent_, session_, folders_,
+                                          tell_next(exec::Start{}, std::move(then)));
 }
 
 void Exec::end(Exit exit, Then<void> then) {
@@ -74,7 +82,20 @@ void Exec::end(Exit exit, Then<void> then) {
 void Exec::clean(Then<void> then) {
   served_.clear();
   guarded_.reset();
-  bearer_.tell(stream(), exec::Input{exec::Clean{}}, std::move(then));
+  const auto state = bearer_.world().execs.find(stream());
+  const Then<void> finish = tell_next(exec::Clean{}, std::move(then));
+  if (state == bearer_.world().execs.end() || state->second.phase != exec::Phase::cleaning) {
+    return finish({});
+  }
+  bearer_.services().private_files->sweep(agent_, session_, finish);
+}
+
+Then<void> Exec::tell_next(exec::Input input, Then<void> then) const {
+  return [bearer = bearer_, to = stream(), input = std::move(input),
+          then = std::move(then)](const Answer<void>& before) {
+    if (!before) return then(before);
+    bearer.tell(to, input, then);
+  };
 }
 
 void Exec::hear(Then<std::vector<api::News>> then) {

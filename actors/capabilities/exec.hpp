@@ -4,6 +4,7 @@
 
 #include "actors/capabilities/bearer.hpp"
 #include "actors/capabilities/news.hpp"
+#include "actors/capabilities/private_files.hpp"
 #include "actors/capabilities/renewal.hpp"
 
 namespace tipstaff::capabilities {
@@ -27,6 +28,8 @@ class Exec {
   void serve(std::vector<int> listeners, const Then<void>& then);
   /// The same goes for these two.
   void guard_browser(int pipe, int listener, std::string key, const Then<void>& then);
+  /// Before `start`: what the command can reach on the host. Without a workspace, its own stands.
+  void share(SharedFolders folders);
   void start(Then<void> then);
   void end(Exit exit, Then<void> then);
   void clean(Then<void> then);
@@ -37,12 +40,15 @@ class Exec {
 
  private:
   [[nodiscard]] Stream stream() const { return exec_stream(agent_, id_); }
+  /// Gives the input once what comes before it has succeeded.
+  [[nodiscard]] Then<void> tell_next(exec::Input input, Then<void> then) const;
   void see(const Record& record);
 
   Bearer bearer_;
   AgentName agent_;
   AttemptId id_;
   SessionId session_;
+  SharedFolders folders_;
   Renewal renewal_;
 
   NewsDesk desk_;

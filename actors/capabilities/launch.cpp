@@ -39,18 +39,6 @@ Answer<void> check_launch(const api::Launch& request) {
                  fmt::format("the command is over {} bytes", longest_command));
 }
 
-std::vector<std::string> policy_files(const gate::Gate& gate) {
-  std::set<std::string> paths;
-  for (const auto& [digest, recorded] : gate.policies) {
-    paths.insert(recorded.source.path);
-    for (const Authority& authority : recorded.source.authorities) {
-      paths.insert(authority.path);
-    }
-  }
-  paths.erase("");
-  return {paths.begin(), paths.end()};
-}
-
 /// Adds what the launcher needs for building the sandbox.
 Answer<Launched> brief_launcher(const Services& services, Launched launched) {
   api::Launched& facts = launched.facts;
@@ -75,6 +63,18 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
 }
 
 }  // namespace
+
+std::vector<std::string> policy_files(const gate::Gate& gate) {
+  std::set<std::string> paths;
+  for (const auto& [digest, recorded] : gate.policies) {
+    paths.insert(recorded.source.path);
+    for (const Authority& authority : recorded.source.authorities) {
+      paths.insert(authority.path);
+    }
+  }
+  paths.erase("");
+  return {paths.begin(), paths.end()};
+}
 
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                  Then<Launched> then) {
@@ -115,11 +115,13 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                                   .resumes = terms.resumes,
                                   .session_limit = services.limits.sessions,
                                   .shared = request.shared};
+  const bool watched = request.command.workspace.starts_with('/');
   const gate::Launch input{.exec = facts.exec,
                            .session = session,
                            .command = std::move(request.command),
                            .timeout = request.timeout,
                            .relaunch = *relaunch,
+ .watched = watched,
                            .bare = request.bare};
   std::vector<Message> inputs = std::move(terms.first);
   inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));

@@ -40,6 +40,9 @@ struct LaunchTerms {
   bool hosted = false;
 };
 
+/// Every file that has served as the agent's policy or CA.
+std::vector<std::string> policy_files(const gate::Gate& gate);
+
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request, Then<Launched> then);
 
 }  // namespace tipstaff::capabilities

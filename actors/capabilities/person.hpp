@@ -55,6 +55,9 @@ class Person {
 
   void plugins(const Then<std::shared_ptr<PluginShelf>>& then);
 
+  void private_files(Then<std::vector<files::PrivateFile>> then);
+  void clear_private_files(const std::string& path, Then<std::uint64_t> then);
+
   void console_link(const Then<api::ConsoleLink>& then);
   void set_passphrase(std::string passphrase, Then<void> then);
   void stop(const Then<void>& then);

@@ -198,6 +198,8 @@ void Process::notice(std::string words) {
 
 void Process::offer_output() {
   if (reader_ && unread_ != api::Output{}) {
+    // A read that led to this output taints ahead of whatever the caller does with it.
+    bearer_.runtime().catch_up();
     api::Output output = std::exchange(unread_, api::Output{.exit = unread_.exit});
     std::exchange(reader_, {})(std::move(output));
   }
@@ -232,8 +234,11 @@ void Process::conclude(Exit exit) {
   // Its slot is free once the gate has heard, and the next command must find it so.
   actors::Runtime& runtime = bearer_.runtime();
   runtime.submit(stream(), exec::Input{exec::End{std::move(recorded)}});
-  runtime.submit(stream(), exec::Input{exec::Clean{}},
-                 [&runtime, tell_reader](const Reply&) { runtime.when_recorded(tell_reader); });
+  const auto clean = [&runtime, to = stream(), tell_reader](const Answer<void>& /*swept*/) {
+    runtime.submit(to, exec::Input{exec::Clean{}},
+                   [&runtime, tell_reader](const Reply&) { runtime.when_recorded(tell_reader); });
+  };
+  bearer_.services().private_files->sweep(order_.facts.agent, order_.facts.session, clean);
 }
 
 }  // namespace tipstaff::capabilities

@@ -261,6 +261,7 @@ Answer<BegunProcess> Sandbox::take_up(const api::ExecRequest& request, const api
                          .home = terms_.home};
   std::string preface = request.identity ? identity_line(*request.identity, order) : "";
 
+  launched.exec->share(lasting_folders(order));
   Process::Holdings holdings{shared_from_this(), premises_, std::move(launched.exec)};
   const auto process =
       share<Process>(bearer_.services(), bearer_, std::move(holdings), std::move(order));

@@ -11,6 +11,7 @@
 
 namespace tipstaff::capabilities {
 
+class Files;
 class Process;
 
 /// What the opening capability adds to the caller's options. None of it may come from an agent.
@@ -57,6 +58,7 @@ class Sandbox : public std::enable_shared_from_this<Sandbox> {
   [[nodiscard]] actors::Subscription run(api::ExecRequest request, std::string input,
                                          std::size_t most_output, Then<Completed> then);
 
+  void files(const std::string& place, const Then<std::shared_ptr<Files>>& then);
   void close(const Then<void>& then);
 
   /// What a command of the present phase sees under the present policy, /workspace first. It
@@ -77,6 +79,8 @@ class Sandbox : public std::enable_shared_from_this<Sandbox> {
   Answer<api::Launch> launch_for(const api::ExecRequest& request);
   Answer<BegunProcess> take_up(const api::ExecRequest& request, const api::Launch& launch,
                                Launched launched);
+  /// Those of a command's folders that outlast the sandbox.
+  [[nodiscard]] SharedFolders lasting_folders(const actors::JobOrder& order) const;
   void shut(const std::string& why);
 
   Bearer bearer_;

@@ -10,6 +10,7 @@
 
 #include "actors/capabilities/person_lock.hpp"
 #include "actors/ports/egress.hpp"
+#include "actors/ports/files.hpp"
 #include "actors/ports/vault.hpp"
 #include "actors/runtime.hpp"
 #include "kernel/base/limits.hpp"
@@ -25,6 +26,8 @@ class PluginStore;
 }  // namespace tipstaff::actors
 
 namespace tipstaff::capabilities {
+
+class PrivateFiles;
 
 /// What `status` says about the process.
 struct DaemonFacts {
@@ -52,6 +55,8 @@ struct Services {
   /// Deletes what is kept for an agent outside the log, once it has been removed.
   std::function<void(const AgentName&)> forget;
   std::function<api::ConsoleLink()> console_link;
+  actors::FileSystem* files = nullptr;
+  PrivateFiles* private_files = nullptr;
   actors::Browsers* browsers = nullptr;
   Hosting* hosting = nullptr;
   /// Null while the injection screen is off.

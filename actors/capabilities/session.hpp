@@ -11,6 +11,7 @@
 namespace tipstaff::capabilities {
 
 class Sandbox;
+class Files;
 class Session;
 class Toolbox;
 struct Permitted;
@@ -42,6 +43,7 @@ class Session {
   void begin_turn(Duration lifetime, Then<OpenedSession> then);
   void launch(api::Launch request, Then<Launched> then);
   void open_sandbox(api::SandboxOptions options, const Then<std::shared_ptr<Sandbox>>& then);
+  void files(const std::string& mount, const Then<std::shared_ptr<Files>>& then);
   void close(Then<void> then);
 
   void raise_taint(const std::string& cause, Then<void> then);

@@ -60,8 +60,8 @@ struct FileRoot {
   /// Absolute, and free of links.
   std::string folder;
   bool writable = true;
-  /// Reading it taints, whatever `sandbox.private` says.
-  bool is_private = false;
+  /// Reading any of it taints. Otherwise only watched files do.
+  bool is_private = true;
   /// Where a sandbox sees it. A caller's path may begin with this, or with `folder`.
   std::string seen_at;
 };
@@ -90,8 +90,8 @@ class FileSystem {
  public:
   virtual ~FileSystem() = default;
 
-  /// Where an absolute path leads.
-  [[nodiscard]] virtual std::string real_path(const std::string& path) const = 0;
+  /// Where an absolute path leads. Empty when nothing is there.
+  [[nodiscard]] virtual std::optional<std::string> real_path(const std::string& path) const = 0;
 
   /// `seen` is called once at most, from `drain` or before this returns.
   virtual FileWatch watch(const WatchOrder& order, std::function<void(const Sighting&)> seen) = 0;

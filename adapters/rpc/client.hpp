@@ -44,7 +44,8 @@ class Exec : public Handle {
   /// The daemon gets copies of the descriptors.
   Answer<void> serve(std::span<const int> listeners);
   Answer<void> guard_browser(int pipe, int endpoint, const std::string& key);
-  Answer<void> start();
+  Answer<void> start(const std::vector<std::string>& writable = {},
+ const std::vector<std::string>& readable = {});
   Answer<void> end(const Exit& exit);
   Answer<void> clean();
   Answer<void> withdraw_skill(const std::string& folder);
@@ -64,6 +65,13 @@ struct Launched {
 class PluginShelf;
 class Sandbox;
 class Toolbox;
+class Files : public Handle {
+ public:
+  using Handle::Handle;
+
+  Answer<files::Outcome> use(const files::Request& wanted);
+};
+
 struct OpenedSession;
 struct Permitted;
 
@@ -99,6 +107,7 @@ class Session : public Handle {
   Answer<api::SessionState> describe();
   Answer<std::vector<api::SkillState>> skills();
   Answer<TaskId> begin_task();
+  Answer<Files> files(const std::string& mount = {});
   Answer<OpenedSession> delegate();
   Answer<OpenedSession> begin_turn(Duration lifetime);
   /// These two need client_sandbox.hpp.
@@ -159,6 +168,9 @@ class Person : public Handle {
   Answer<api::HeldGrant> revoke(const std::string& grant);
 
   Answer<std::vector<api::SessionState>> sessions();
+  Answer<std::vector<files::PrivateFile>> private_files();
+  Answer<std::uint64_t> clear_private_files(const std::string& path);
+
   Answer<std::vector<api::AgentState>> agents();
   Answer<std::string> add_agent(const AgentName& name, const std::optional<PolicySource>& policy);
   Answer<void> remove_agent(const AgentName& name);

@@ -58,8 +58,16 @@ Answer<void> Exec::guard_browser(int pipe, int endpoint, const std::string& key)
   return remote().call(request);
 }
 
-Answer<void> Exec::start() {
+Answer<void> Exec::start(const std::vector<std::string>& writable,
+                         const std::vector<std::string>& readable) {
+  const auto fill = [](auto list, const std::vector<std::string>& folders) {
+    for (unsigned at = 0; at < list.size(); ++at) {
+      list.set(at, folders[at]);
+    }
+  };
   auto request = remote().as<wire::api::Exec>().startRequest();
+  fill(request.initWritable(writable.size()), writable);
+  fill(request.initReadable(readable.size()), readable);
   return remote().call(request);
 }
 

@@ -207,6 +207,11 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
     return kj::READY_NOW;
   }
 
+  kj::Promise<void> files(FilesContext context) override {
+    return relay<std::shared_ptr<capabilities::Files>>(context, put_files(site()), &Session::files,
+                                                       read_text(context.getParams().getMount()));
+  }
+
   kj::Promise<void> beginTask(BeginTaskContext context) override {
     const auto put = [](auto results, const TaskId& task) { results.setTask(wire::as_text(task)); };
     return relay<TaskId>(context, put, &Session::begin_task);

@@ -41,6 +41,21 @@ kj::Promise<void> refuse_socketless(Context context) {
   return kj::READY_NOW;
 }
 
+void start_sharing(capabilities::Exec& exec, capabilities::SharedFolders folders,
+                   const Then<void>& then) {
+  exec.share(std::move(folders));
+  exec.start(then);
+}
+
+std::vector<std::string> read_folders(capnp::List<capnp::Text>::Reader list) {
+  std::vector<std::string> folders;
+  folders.reserve(list.size());
+  for (const capnp::Text::Reader folder : list) {
+    folders.push_back(read_text(folder));
+  }
+  return folders;
+}
+
 bool is_door(const os::Fd& listener) {
   return is_tcp_listener(listener) && port_of(listener) == capabilities::sandbox_door_port;
 }
@@ -76,7 +91,12 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
     return tell(context, &hand_over_browser, sockets, read_text(params.getKey()));
   }
 
-  kj::Promise<void> start(StartContext context) override { return tell(context, &Exec::start); }
+  kj::Promise<void> start(StartContext context) override {
+    const auto params = context.getParams();
+    return tell(context, &start_sharing,
+                capabilities::SharedFolders{.writable = read_folders(params.getWritable()),
+                                            .readable = read_folders(params.getReadable())});
+  }
 
   kj::Promise<void> end(EndContext context) override {
     return tell(context, &Exec::end, wire::read(context.getParams().getExit()));

@@ -140,6 +140,19 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
     return relay<std::vector<api::AgentState>>(context, put, &Person::agents);
   }
 
+  kj::Promise<void> privateFiles(PrivateFilesContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      write_list(results.initFiles(all.size()), all);
+    };
+    return relay<std::vector<files::PrivateFile>>(context, put, &Person::private_files);
+  }
+
+  kj::Promise<void> clearPrivateFiles(ClearPrivateFilesContext context) override {
+    const auto put = [](auto results, std::uint64_t cleared) { results.setCleared(cleared); };
+    return relay<std::uint64_t>(context, put, &Person::clear_private_files,
+                                read_text(context.getParams().getPath()));
+  }
+
   kj::Promise<void> addAgent(AddAgentContext context) override {
     const auto params = context.getParams();
     return relay<std::string>(context, put_token, &Person::add_agent,

@@ -54,6 +54,11 @@ class SandboxServer final : public wire::api::Sandbox::Server, Relay<capabilitie
                                              wire::read(context.getParams().getRequest()));
   }
 
+  kj::Promise<void> files(FilesContext context) override {
+    return relay<std::shared_ptr<capabilities::Files>>(context, put_files(site()), &Sandbox::files,
+                                                       read_text(context.getParams().getPlace()));
+  }
+
   kj::Promise<void> close(CloseContext context) override { return tell(context, &Sandbox::close); }
 };
 

@@ -17,11 +17,18 @@ wire::api::Person::Client exported(Site& site, std::shared_ptr<capabilities::Per
 wire::api::Auditor::Client exported(Site& site, std::shared_ptr<capabilities::Auditor> auditor);
 wire::browser::Browser::Client browser_of(Site& site,
                                           std::shared_ptr<capabilities::Session> session);
+wire::files::Files::Client exported(Site& site, std::shared_ptr<capabilities::Files> tools);
 
 /// Writes the results of any `conversation`.
 inline auto put_conversation(Site& site) {
   return [&site](auto results, const std::shared_ptr<capabilities::Session>& session) {
     results.setSession(exported(site, session));
+  };
+}
+
+inline auto put_files(Site& site) {
+  return [&site](auto results, const std::shared_ptr<capabilities::Files>& tools) {
+    results.setFiles(exported(site, tools));
   };
 }
 

@@ -8,6 +8,7 @@ sandbox_dep = declare_dependency(
     'bubblewrap.cpp',
     'container_plan.cpp',
     'docker.cpp',
+    'control_group.cpp',
     'environment.cpp',
     'file_version.cpp',
     'git_files.cpp',
@@ -52,3 +53,5 @@ daemon_sandboxes_dep = declare_dependency(
   ),
   dependencies: sandbox_dep,
 )
+
+subdir('files')

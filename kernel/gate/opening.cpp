@@ -156,7 +156,7 @@ Opening new_session(const Gate& gate, const OpenSession& input, bool is_sandbox,
 void assume_reads(Session& session, const policy::Policy& policy, const Launch& launch,
                   Instant now) {
   const std::string& workspace = launch.command.workspace;
-  if (launch.watched) session.folders = {workspace};
+  if (launch.watched && !launch.command.placement) session.folders = {workspace};
   const bool watched = launch.watched && narrow_private_paths(policy, workspace);
   const std::optional<Placement>& placement = launch.command.placement;
   const bool bare = launch.bare && workspace.empty() && !launch.relaunch;

@@ -8,6 +8,7 @@
 
 #include "kernel/base/overloaded.hpp"
 #include "kernel/gate/parts.hpp"
+#include "kernel/policy/hosting.hpp"
 #include "kernel/text/safe_path.hpp"
 
 namespace tipstaff::gate {
@@ -94,6 +95,11 @@ std::optional<Paths> narrow_private_paths(const policy::Policy& policy,
   return paths;
 }
 
+bool is_given_private(const policy::Policy& policy, const Command& command) {
+  if (command.placement) return policy::sees_private(policy, *command.placement, false);
+  return !policy.sandbox.private_paths.empty();
+}
+
 Paths marks_in(const World& world, const Paths& folders) {
   Paths found;
   for (const auto& [stream, gate] : world.gates) {
@@ -128,12 +134,12 @@ std::vector<HeldStain> stains_on(const World& world, const Paths& folders) {
 
 std::optional<std::string> cause_of_reading(const World& world, const policy::Policy& policy,
                                             const std::string& workspace, const std::string& path) {
-  if (policy.sandbox.private_paths.empty()) return std::nullopt;
+  const auto named = narrow_private_paths(policy, workspace);
+  if (!named) return std::nullopt;
 
   const std::string read = "read " + shown_path(path, workspace);
-  const auto named = narrow_private_paths(policy, workspace);
   const auto holds = [&](const std::string& one) { return text::is_at_or_below(path, one); };
-  if (!named || std::ranges::any_of(*named, holds)) return read;
+  if (std::ranges::any_of(*named, holds)) return read;
 
   for (const auto& [stream, gate] : world.gates) {
     if (is_marked(gate, path)) return read + ", which was written while tainted";

@@ -22,6 +22,9 @@ bool overlap(const std::string& path, const Paths& others);
 std::optional<Paths> narrow_private_paths(const policy::Policy& policy,
                                           const std::string& workspace);
 
+/// Whether the command is given anything private, and so must be watched or else tainted.
+bool is_given_private(const policy::Policy& policy, const Command& command);
+
 /// The marked paths that overlap these folders.
 Paths marks_in(const World& world, const Paths& folders);
 
@@ -35,7 +38,8 @@ struct HeldStain {
 
 std::vector<HeldStain> stains_on(const World& world, const Paths& folders);
 
-/// Why reading the file taints, to complete "the session ...". Empty when it does not.
+/// Why reading the file taints, to complete "the session ...". Empty when it does not, or when
+/// the policy's private paths are not narrow, so that only the folder as a whole can be private.
 std::optional<std::string> cause_of_reading(const World& world, const policy::Policy& policy,
                                             const std::string& workspace, const std::string& path);
 

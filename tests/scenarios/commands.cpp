@@ -98,6 +98,7 @@ void launch(const Words& words) {
       .timeout = timeout ? text::parse_duration(*timeout).value() : Duration{},
       .relaunch =
           words.option("rerun") ? std::optional{gate::Relaunch{.always = true}} : std::nullopt,
+      .watched = words.option("watched").has_value(),
   });
 }
 

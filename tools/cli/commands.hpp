@@ -29,6 +29,7 @@ void add_plugin_commands(CLI::App& app);
 void add_side_programs(CLI::App& app);
 void add_consent_commands(CLI::App& app);
 void add_roster_commands(CLI::App& app);
+void add_private_commands(CLI::App& app);
 void add_secret_commands(CLI::App& app);
 void add_credential_commands(CLI::App& app);
 void add_browser_command(CLI::App& app);

@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
   tipstaff::cli::add_secret_commands(app);
   tipstaff::cli::add_plugin_commands(app);
   tipstaff::cli::add_credential_commands(app);
+  tipstaff::cli::add_private_commands(app);
   tipstaff::cli::add_monitor_commands(app);
   tipstaff::cli::add_demo_command(app);
 

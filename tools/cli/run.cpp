@@ -29,7 +29,7 @@ Result<Exit> run_in_sandbox(const RunPlan& plan, const sandbox::GitGuard& git,
 
   Foreground command{*sandbox, git};
   const sandbox::Publisher publisher{std::move(*published), *sandbox};
-  const auto started = attachment.begin(sandbox->listeners()).and_then([&] {
+  const auto started = attachment.begin(sandbox->listeners(), plan.spec).and_then([&] {
     return command.start(plan.invocation);
   });
   if (!started) return failure(started.error());

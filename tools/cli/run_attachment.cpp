@@ -6,6 +6,18 @@
 #include <algorithm>
 
 namespace tipstaff::cli {
+namespace {
+
+std::vector<std::string> present_paths(const std::vector<sandbox::Path>& paths) {
+  std::vector<std::string> present;
+  for (const sandbox::Path& path : paths) {
+    const sandbox::Place place = sandbox::locate(path);
+    if (place.shape != sandbox::Shape::missing) present.push_back(place.real);
+  }
+  return present;
+}
+
+}  // namespace
 
 Attachment::Attachment(os::Home home, rpc::Exec exec, const api::Launched& facts, Notices& notices)
     : home_{std::move(home)},
@@ -23,9 +35,13 @@ Result<Verdict> Attachment::await_verdict() {
   return *verdict_;
 }
 
-Result<void> Attachment::begin(std::vector<int> listeners) {
+Result<void> Attachment::begin(std::vector<int> listeners, const sandbox::Spec& spec) {
   listeners_ = std::move(listeners);
-  const auto begun = exec_.serve(listeners_).and_then([&] { return exec_.start(); });
+  std::vector<sandbox::Path> writable = spec.write;
+  if (!spec.home.empty()) writable.push_back(spec.home);
+  const auto begun = exec_.serve(listeners_).and_then([&] {
+    return exec_.start(present_paths(writable), present_paths(spec.read));
+  });
   if (!begun) return failure(begun.error());
   return {};
 }

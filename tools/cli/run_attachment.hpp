@@ -20,7 +20,7 @@ class Attachment {
 
   /// Hands the listeners to the gate, and records the start. They must stay open until `follow`
   /// returns.
-  Result<void> begin(std::vector<int> listeners);
+  Result<void> begin(std::vector<int> listeners, const sandbox::Spec& spec);
 
   /// Passes on the session's news until the command has ended, restarting the daemon whenever it
   /// dies. A failure means that the command must not run on.

@@ -4,6 +4,7 @@
 
 #include "adapters/sandbox/policy_plan.hpp"
 #include "adapters/sandbox/skill_tools.hpp"
+#include "kernel/gate/private_files.hpp"
 #include "kernel/policy/policy.hpp"
 #include "tools/daemon/settings.hpp"
 
@@ -18,11 +19,13 @@ Path working_folder(const Path& workspace) {
   return sandbox::within(here, workspace) ? here : workspace;
 }
 
-/// What a tainted run leaves in its home must not reach one that starts clean.
+/// What a tainted run leaves in its home must not reach one that starts clean, unless it is watched.
 Path home_of(const RunRequest& request, const api::Launched& launched,
              const policy::Policy& policy) {
-  const bool clean = policy.sandbox.private_paths.empty();
-  return request.home.agent_home(launched.agent.text) / (clean ? "clean" : "tainted");
+  const Path homes = request.home.agent_home(launched.agent.text);
+  if (policy.sandbox.private_paths.empty()) return homes / "clean";
+  const bool watched = gate::narrow_private_paths(policy, request.launch.command.workspace).has_value();
+  return homes / (watched ? "watched" : "tainted");
 }
 
 Result<sandbox::DockerOptions> docker_options(const os::Home& home) {

@@ -11,6 +11,7 @@
 #include "adapters/plugin/store.hpp"
 #include "adapters/sandbox/daemon_sandboxes.hpp"
 #include "adapters/screen/classifier.hpp"
+#include "adapters/sandbox/files/file_system.hpp"
 #include "adapters/store/log.hpp"
 #include "adapters/vault/vault.hpp"
 #include "tools/daemon/parent_environment.hpp"
@@ -116,6 +117,11 @@ Result<void> Daemon::start_services() {
   start_hosting();
   browsers_ = cdp::make_browsers(loop_, *proxy_);
   services_->browsers = browsers_.get();
+
+  files_ = sandbox::open_file_system(loop_, home_);
+  private_files_ = std::make_unique<capabilities::PrivateFiles>(*runtime_, *files_);
+  services_->files = files_.get();
+  services_->private_files = private_files_.get();
 
   children_ = std::make_unique<Children>(loop_);
   orphans_ = std::make_unique<Orphans>(*runtime_, *children_, home_);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "actors/capabilities/hosting.hpp"
+#include "actors/capabilities/private_files.hpp"
 #include "actors/capabilities/services.hpp"
 #include "actors/ports/classifier.hpp"
 #include "actors/ports/plugins.hpp"
@@ -57,6 +58,8 @@ class Daemon {
   std::unique_ptr<capabilities::Hosting> hosting_;
   std::unique_ptr<actors::Classifier> classifier_;
   std::unique_ptr<actors::PluginStore> plugins_;
+  std::unique_ptr<actors::FileSystem> files_;
+  std::unique_ptr<capabilities::PrivateFiles> private_files_;
   std::unique_ptr<capabilities::Services> services_;
   std::unique_ptr<actors::Browsers> browsers_;
   std::unique_ptr<Children> children_;
