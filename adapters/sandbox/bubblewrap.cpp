@@ -8,10 +8,12 @@
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 
+#include <charconv>
 #include <csignal>
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
+#include "adapters/sandbox/control_group.hpp"
 #include "adapters/sandbox/file_version.hpp"
 #include "adapters/sandbox/mount_plan.hpp"
 #include "adapters/sandbox/namespaces.hpp"
@@ -28,11 +30,11 @@ Path init_program() {
 
 class BubblewrapProcess : public Enclosure {
  public:
-  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen, Moves moved)
+  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen, Moves moved, std::shared_ptr<const ControlGroup> group)
       : process_{process},
         output_{std::move(output)},
         frozen_{std::move(frozen)},
-        moved_{std::move(moved)} {}
+        moved_{std::move(moved)}, group_{std::move(group)} {}
   ~BubblewrapProcess() override {
     if (process_ == 0) return;
     ::kill(process_, SIGKILL);
@@ -55,6 +57,11 @@ class BubblewrapProcess : public Enclosure {
     return "the sandbox could not be made: " + (said.empty() ? "bubblewrap was killed" : said);
   }
 
+  std::optional<Exit> explain_death() override {
+    if (!group_ || !group_->has_run_out_of_memory()) return std::nullopt;
+    return over_limit(Resource::memory);
+  }
+
   Result<void> mend(const os::Fd& mount_namespace) override {
     for (auto& [path, version] : frozen_) {
       const auto now = version_of(path);
@@ -75,7 +82,12 @@ class BubblewrapProcess : public Enclosure {
   os::Fd output_;
   FrozenFiles frozen_;
   Moves moved_;
+  /// Null when there are no limits.
+  std::shared_ptr<const ControlGroup> group_;
 };
+
+/// Where bubblewrap writes the id of the first process inside.
+constexpr int info_descriptor = 4;
 
 /// A command line, and the open files that it names by number.
 class CommandLine {
@@ -165,7 +177,7 @@ Result<void> add_bubblewrap(CommandLine& line, const MountPlan& plan) {
   line.add({*program, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
             "--unshare-cgroup-try", "--uid", std::to_string(::geteuid()), "--gid",
             std::to_string(::getegid()), "--cap-drop", "ALL", "--die-with-parent", "--new-session",
-            "--as-pid-1", "--chdir", "/"});
+            "--as-pid-1", "--chdir", "/", "--info-fd", std::to_string(info_descriptor)});
   for (const Mount& mount : plan.mounts) {
     if (auto added = line.add_mount(mount, plan.kept_home); !added) return added;
   }
@@ -181,14 +193,29 @@ Result<void> add_bubblewrap(CommandLine& line, const MountPlan& plan) {
   return {};
 }
 
-Result<Sandbox> open_planned(const MountPlan& plan, const std::set<std::uint16_t>& ports) {
+/// The first process is alone until it is given a command, so nothing is left outside the group.
+Result<void> impose_limits(Sandbox& sandbox, const ControlGroup& group, const os::Fd& info) {
+  const std::string said = memory_content(info);
+  const std::size_t digits = said.find_first_of("123456789", said.find("\"child-pid\""));
+  pid_t first = 0;
+  std::from_chars(said.data() + std::min(digits, said.size()), said.data() + said.size(), first);
+  if (first == 0) return failure("bubblewrap did not say which process it started");
+
+  return group.admit(first).map(
+      [&] { sandbox.watch_limits(group.memory_events(), group.pids_events()); });
+}
+
+/// With `need_limits`, a group that cannot be joined is a failure.
+Result<Sandbox> open_planned(const MountPlan& plan, const std::set<std::uint16_t>& ports,
+                             const std::shared_ptr<const ControlGroup>& group, bool need_limits) {
   if (auto prepared = prepare_private_home(plan); !prepared) return failure(prepared.error());
   auto [ours, theirs] = make_channel();
   if (!ours) return os::system_failure("making the sandbox's channel");
   auto output = memory_file("");
-  if (!output) return failure(output.error());
+  const auto info = memory_file("");
+  if (!output || !info) return failure(output ? info.error() : output.error());
 
-  CommandLine line{{output->get(), output->get(), output->get(), theirs.get()}};
+  CommandLine line{{output->get(), output->get(), output->get(), theirs.get(), info->get()}};
   add_enclosure(line, plan, ports);
   FrozenFiles frozen = versions_of(plan.frozen_files);
   const auto process = add_bubblewrap(line, plan).and_then([&] { return line.run(); });
@@ -196,22 +223,45 @@ Result<Sandbox> open_planned(const MountPlan& plan, const std::set<std::uint16_t
   theirs.reset();
 
   auto enclosure = std::make_unique<BubblewrapProcess>(*process, std::move(*output),
-                                                       std::move(frozen), plan.moved);
-  return Sandbox::await(std::move(ours), std::move(enclosure), plan.home);
+                                                       std::move(frozen), plan.moved, group);
+  auto sandbox = Sandbox::await(std::move(ours), std::move(enclosure), plan.home);
+  if (!sandbox || !group) return sandbox;
+
+  const auto limited = impose_limits(*sandbox, *group, *info);
+  if (!limited && need_limits) return failure(limited.error());
+  return sandbox;
+}
+
+MountPlan empty_plan() {
+  return {.mounts = {{.type = Mount::Type::processes, .at = "/proc"},
+                     {.type = Mount::Type::devices, .at = "/dev"}}};
 }
 
 }  // namespace
 
 Result<Sandbox> open_bubblewrap(const Spec& spec) {
+  auto made = ControlGroup::make(spec.limits);
+  const bool demanded = ControlGroup::is_demanded();
+  if (!made && demanded) return failure("$TIPSTAFF_CGROUP cannot be used: " + made.error());
+  const auto group = made ? std::make_shared<const ControlGroup>(std::move(*made)) : nullptr;
+
   return plan_mounts(survey_host(spec)).and_then([&](const MountPlan& plan) {
-    return open_planned(plan, spec.ports);
+    return open_planned(plan, spec.ports, group, demanded);
   });
 }
 
 Result<void> probe_bubblewrap() {
-  const MountPlan empty{.mounts = {{.type = Mount::Type::processes, .at = "/proc"},
-                                   {.type = Mount::Type::devices, .at = "/dev"}}};
-  return open_planned(empty, {}).map([](const Sandbox&) {});
+  return open_planned(empty_plan(), {}, nullptr, false).map([](const Sandbox&) {});
+}
+
+Result<std::string> probe_limits() {
+  auto made = ControlGroup::make({});
+  if (!made) return failure(made.error());
+
+  const auto group = std::make_shared<const ControlGroup>(std::move(*made));
+  return open_planned(empty_plan(), {}, group, true).map([&](const Sandbox&) -> std::string {
+    return group->limits_cpu() ? "memory, processes and CPU" : "memory and processes, but not CPU";
+  });
 }
 
 }  // namespace tipstaff::sandbox

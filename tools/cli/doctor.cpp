@@ -13,6 +13,7 @@
 #include "adapters/rpc/client.hpp"
 #include "adapters/rpc/daemon_process.hpp"
 #include "adapters/sandbox/bubblewrap.hpp"
+#include "adapters/sandbox/control_group.hpp"
 #include "kernel/base/limits.hpp"
 #include "kernel/render/json.hpp"
 #include "kernel/text/printable.hpp"
@@ -56,6 +57,21 @@ Finding check_sandbox() {
   const std::size_t end = std::min(said.find('\n'), said.size());
   return {"sandbox", Health::problem, said.substr(0, end),
           said.substr(std::min(end + 1, said.size()))};
+}
+
+Finding check_limits() {
+  const auto limited = sandbox::probe_limits();
+  if (limited) return {"limits", Health::ok, "bubblewrap sandboxes are limited in " + *limited};
+
+  const std::string cause = limited.error().substr(0, limited.error().find('\n'));
+  if (sandbox::ControlGroup::is_demanded()) {
+    return {"limits", Health::problem, "$TIPSTAFF_CGROUP cannot be used: " + cause,
+            "Name a control group that you own, or unset it."};
+  }
+  return {"limits", Health::warning,
+          "bubblewrap sandboxes have no memory, CPU or process limits: " + cause,
+          "Start Tipstaff with `systemd-run --user --scope -p Delegate=yes`, or set\n"
+          "TIPSTAFF_CGROUP to a control group that you own, or use --sandbox docker."};
 }
 
 Finding check_user() {
@@ -105,6 +121,12 @@ bool has_passphrase(const os::Home& home) {
   return std::filesystem::exists(home.passphrase(), error);
 }
 
+/// An account that nobody logs in to, as the systemd unit's is.
+bool is_service_account() {
+  constexpr uid_t first_person = 1000;
+  return ::geteuid() != 0 && ::geteuid() < first_person;
+}
+
 Finding check_person_key(const os::Home& home) {
   if (has_passphrase(home)) {
     return {"person-key", Health::ok,
@@ -114,6 +136,11 @@ Finding check_person_key(const os::Home& home) {
   if (is_open_to_others(home.person_key())) {
     return {"person-key", Health::problem, shown(home.person_key()) + " is open to other users",
             "Run `tipstaff stop` and remove the file; a new key is made at the next start."};
+  }
+  if (is_service_account()) {
+    return {"person-key", Health::ok,
+            "system install: the key belongs to the daemon's own user.\n"
+            "Only root, or an agent that runs as this user outside a sandbox, could read it"};
   }
   return {"person-key", Health::ok,
           "file mode: consent needs a key that no sandbox and no other user can read.\n"
@@ -194,7 +221,7 @@ Result<int> examine_host(bool json) {
   const auto home = os::find_home();
   if (!home) return failure(home.error());
 
-  const std::array findings{check_sandbox(),   check_user(),          check_person_key(*home),
+  const std::array findings{check_sandbox(),   check_limits(), check_user(),          check_person_key(*home),
                             check_home(*home), check_settings(*home), check_daemon(*home),
                             check_roots()};
   const bool healthy = std::ranges::count(findings, Health::problem, &Finding::health) == 0;
