@@ -84,7 +84,8 @@ void Files::perform(const std::shared_ptr<Use>& use) {
     actors::Runtime& runtime = self->bearer_.runtime();
     runtime.catch_up();
     const auto kept = std::make_shared<actors::FileReport>(std::move(report));
-    runtime.when_recorded([self, use, kept](const Reply&) { self->account(use, std::move(*kept)); });
+    runtime.when_recorded(
+        [self, use, kept](const Reply&) { self->account(use, std::move(*kept)); });
   };
   bearer_.services().files->perform(std::move(use->job), done);
 }
@@ -100,7 +101,7 @@ std::optional<std::string> Files::cause_of_taint(const Use& use, const gate::Pat
     if (auto cause = gate::cause_of_reading(world, *policy, workspace_, path)) return cause;
   }
   if (!gate::narrow_private_paths(*policy, workspace_) ||
- gate::marks_in(world, {root_.folder}) == use.marks) {
+      gate::marks_in(world, {root_.folder}) == use.marks) {
     return std::nullopt;
   }
   return last + " while a tainted session wrote there";

@@ -121,7 +121,7 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                            .command = std::move(request.command),
                            .timeout = request.timeout,
                            .relaunch = *relaunch,
- .watched = watched,
+                           .watched = watched,
                            .bare = request.bare};
   std::vector<Message> inputs = std::move(terms.first);
   inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));

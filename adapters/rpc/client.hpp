@@ -45,7 +45,7 @@ class Exec : public Handle {
   Answer<void> serve(std::span<const int> listeners);
   Answer<void> guard_browser(int pipe, int endpoint, const std::string& key);
   Answer<void> start(const std::vector<std::string>& writable = {},
- const std::vector<std::string>& readable = {});
+                     const std::vector<std::string>& readable = {});
   Answer<void> end(const Exit& exit);
   Answer<void> clean();
   Answer<void> withdraw_skill(const std::string& folder);

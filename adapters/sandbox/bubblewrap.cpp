@@ -30,11 +30,13 @@ Path init_program() {
 
 class BubblewrapProcess : public Enclosure {
  public:
-  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen, Moves moved, std::shared_ptr<const ControlGroup> group)
+  BubblewrapProcess(pid_t process, os::Fd output, FrozenFiles frozen, Moves moved,
+                    std::shared_ptr<const ControlGroup> group)
       : process_{process},
         output_{std::move(output)},
         frozen_{std::move(frozen)},
-        moved_{std::move(moved)}, group_{std::move(group)} {}
+        moved_{std::move(moved)},
+        group_{std::move(group)} {}
   ~BubblewrapProcess() override {
     if (process_ == 0) return;
     ::kill(process_, SIGKILL);

@@ -39,8 +39,8 @@ bool is_marked_delegated(const Path& group) {
 /// Root can write every group, which does not make one its own.
 bool is_delegated(const Path& group) {
   struct stat status{};
-  return is_marked_delegated(group) || (::geteuid() != 0 && ::stat(group.c_str(), &status) == 0 &&
-                                        status.st_uid == ::geteuid());
+  return is_marked_delegated(group) ||
+         (::geteuid() != 0 && ::stat(group.c_str(), &status) == 0 && status.st_uid == ::geteuid());
 }
 
 Result<Path> delegated_group() {
@@ -139,7 +139,9 @@ Result<void> ControlGroup::set_up_split(const Path& name, const Resources& limit
     limits_cpu_ = set_control(*cpu / "cpu.cfs_quota_us", limits.cpus * cpu_period_us).has_value();
   }
   return set_control(*memory / "memory.limit_in_bytes", limits.memory)
-      .map([&] { std::ignore = set_control(*memory / "memory.memsw.limit_in_bytes", limits.memory); })
+      .map([&] {
+        std::ignore = set_control(*memory / "memory.memsw.limit_in_bytes", limits.memory);
+      })
       .and_then([&] { return set_control(*pids / "pids.max", limits.pids); })
       .and_then([&] { return open_events(*memory / "memory.oom_control", *pids / "pids.events"); });
 }

@@ -221,9 +221,9 @@ Result<int> examine_host(bool json) {
   const auto home = os::find_home();
   if (!home) return failure(home.error());
 
-  const std::array findings{check_sandbox(),   check_limits(), check_user(),          check_person_key(*home),
-                            check_home(*home), check_settings(*home), check_daemon(*home),
-                            check_roots()};
+  const std::array findings{check_sandbox(),         check_limits(),    check_user(),
+                            check_person_key(*home), check_home(*home), check_settings(*home),
+                            check_daemon(*home),     check_roots()};
   const bool healthy = std::ranges::count(findings, Health::problem, &Finding::health) == 0;
 
   if (json) {

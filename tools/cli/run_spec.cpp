@@ -19,12 +19,14 @@ Path working_folder(const Path& workspace) {
   return sandbox::within(here, workspace) ? here : workspace;
 }
 
-/// What a tainted run leaves in its home must not reach one that starts clean, unless it is watched.
+/// What a tainted run leaves in its home must not reach one that starts clean, unless it is
+/// watched.
 Path home_of(const RunRequest& request, const api::Launched& launched,
              const policy::Policy& policy) {
   const Path homes = request.home.agent_home(launched.agent.text);
   if (policy.sandbox.private_paths.empty()) return homes / "clean";
-  const bool watched = gate::narrow_private_paths(policy, request.launch.command.workspace).has_value();
+  const bool watched =
+      gate::narrow_private_paths(policy, request.launch.command.workspace).has_value();
   return homes / (watched ? "watched" : "tainted");
 }
 

@@ -71,8 +71,9 @@ Answer<files::Outcome> use_tool(ToolRoot& root, const files::Grep& request) {
     }
     const auto content = whole_file(root, found, largest_transfer);
     searched += content ? content->size() : 0;
-    const bool room = searched <= most_searched &&
-                      (!content || search_lines(pattern, found.path, *content, limit, outcome.matches));
+    const bool room =
+        searched <= most_searched &&
+        (!content || search_lines(pattern, found.path, *content, limit, outcome.matches));
     outcome.truncated = outcome.truncated || !content || !room;
     return room ? Onward::pass : Onward::stop;
   };

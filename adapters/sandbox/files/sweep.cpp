@@ -51,7 +51,8 @@ std::vector<std::string> sweep_folder(const actors::SweepOrder& order, const std
     if (S_ISREG(entry.st_mode)) return changed ? report(path) : Onward::pass;
 
     // A move changes the folder and the one that it arrives in, but none of its files.
-    const bool maybe_moved = S_ISDIR(entry.st_mode) && changed && changed_since(parent, order.since);
+    const bool maybe_moved =
+        S_ISDIR(entry.st_mode) && changed && changed_since(parent, order.since);
     return maybe_moved && !order.files ? report(path) : Onward::enter;
   };
   walk(*root, {visit, [&](const std::string& path, const std::string&) { return report(path); }});

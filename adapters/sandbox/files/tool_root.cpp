@@ -64,7 +64,8 @@ ToolRoot::ToolRoot(const actors::FileJob& job, os::Root following, os::Root exac
 Answer<ToolRoot> ToolRoot::open(const actors::FileJob& job, const std::string& own) {
   // The root may lie where a sandbox can put a link in its place.
   const std::string from_top = Path{job.root.folder}.relative_path();
-  auto exact = os::Root::at("/").and_then([&](const os::Root& top) { return top.folder(from_top); });
+  auto exact =
+      os::Root::at("/").and_then([&](const os::Root& top) { return top.folder(from_top); });
   if (!exact) return file_refusal(exact.error());
   const auto real = os::real_path_of(exact->descriptor());
   auto following = os::Root::at(os::descriptor_path(exact->descriptor()), os::Links::beneath);

@@ -20,9 +20,9 @@ files::Kind kind_of(mode_t mode) {
 }
 
 files::Entry entry_of(const Found& found) {
-  const auto modified = std::chrono::seconds{found.status.st_mtim.tv_sec} +
-                        std::chrono::floor<Duration>(
-                            std::chrono::nanoseconds{found.status.st_mtim.tv_nsec});
+  const auto modified =
+      std::chrono::seconds{found.status.st_mtim.tv_sec} +
+      std::chrono::floor<Duration>(std::chrono::nanoseconds{found.status.st_mtim.tv_nsec});
   return {.path = found.path,
           .kind = kind_of(found.status.st_mode),
           .size = static_cast<std::uint64_t>(found.status.st_size),
@@ -85,7 +85,8 @@ Answer<files::Outcome> use_tool(ToolRoot& root, const files::Write& request) {
 }
 
 Answer<files::Outcome> use_tool(ToolRoot& root, const files::Edit& request) {
-  if (request.old_text.empty()) return refused(RefusalCode::invalid, "the text to replace is empty");
+  if (request.old_text.empty())
+    return refused(RefusalCode::invalid, "the text to replace is empty");
   const auto file = root.find(request.path);
   const auto content =
       file.and_then([&](const Found& found) { return whole_file(root, found, largest_transfer); });
@@ -100,10 +101,10 @@ Answer<files::Outcome> use_tool(ToolRoot& root, const files::Edit& request) {
     if (edited.size() > largest_transfer) return too_large(file->path, largest_transfer);
   }
   if (count == 0 || (count > 1 && !request.all)) {
-    return refused(RefusalCode::conflict,
-                   fmt::format("the text to replace occurs {} times in {}{}", count,
-                               text::quote(file->path),
-                               count == 0 ? "" : ": give more of it, or replace all"));
+    return refused(
+        RefusalCode::conflict,
+        fmt::format("the text to replace occurs {} times in {}{}", count, text::quote(file->path),
+                    count == 0 ? "" : ": give more of it, or replace all"));
   }
   return root.write_file(file->path, edited.append(rest)).map([&] {
     return files::Outcome{.count = count};

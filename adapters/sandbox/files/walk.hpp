@@ -12,7 +12,8 @@ enum class Onward : std::uint8_t { enter, pass, stop };
 
 struct Walker {
   /// Gets each entry's path from the root, and the status of the folder that it is in.
-  std::function<Onward(const std::string& path, const struct stat& entry, const struct stat& folder)>
+  std::function<Onward(const std::string& path, const struct stat& entry,
+                       const struct stat& folder)>
       visit;
   /// For a folder that cannot be listed.
   std::function<Onward(const std::string& path, const std::string& cause)> fail;
