@@ -7,6 +7,7 @@
 #include "kernel/action/action.hpp"
 #include "kernel/approval/scope.hpp"
 #include "kernel/base/sha256.hpp"
+#include "kernel/content/notice.hpp"
 #include "kernel/machine/leaves.hpp"
 #include "kernel/render/record.hpp"
 #include "kernel/text/printable.hpp"
@@ -127,6 +128,24 @@ struct Wording {
     return in({}, Topic::policy,
               fmt::format("the tool {} of {} was pinned as {}", printable(pinned.tool),
                           printable(pinned.server), short_hex(pinned.definition)));
+  }
+
+  Told operator()(const gate::ContentScanned& scanned) const {
+    const bool is_reply = as<gate::Screen>(record.input) != nullptr;
+    return in(scanned.session, Topic::content,
+              fmt::format("{} was {}: {}", is_reply ? "a reply" : "the content",
+                          scanned.scan.result == ScanResult::block ? "blocked" : "flagged",
+                          content::describe_hits(scanned.scan)));
+  }
+
+  Told operator()(const registry::PluginLocked& locked) const {
+    return in({}, Topic::other,
+              fmt::format("the plugin {} was installed, as {}", printable(locked.lock.name),
+                          printable(locked.lock.integrity)));
+  }
+
+  Told operator()(const registry::PluginRemoved& removed) const {
+    return in({}, Topic::other, fmt::format("the plugin {} was removed", printable(removed.name)));
   }
 
   Told operator()(const gate::QuestionAsked& asked) const {

@@ -78,6 +78,7 @@ Digest record_policy(const Words& words) {
 gate::OpenSession opening(const Words& words, const std::string& id) {
   gate::OpenSession open{
       .id = {id}, .by = words.option("by") == "person" ? Principal::person : Principal::agent};
+  if (words.option("by") == "plugin") open.by = Principal::plugin;
   if (!words.block.empty()) open.policy = record_policy(words);
   open.question_limit = std::stoul(words.option("limit").value_or("0"));
   open.session_limit = std::stoul(words.option("sessions").value_or("0"));

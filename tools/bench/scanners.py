@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Measures how the content scanners scale, and their false alarms on published READMEs.
+
+It exits with 1 when ten times the text takes more than twelve times as long.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+SCANNERS = ("injection", "secrets", "personal")
+SMALL = 800_000
+ROUNDS = 5
+WORST_RATIO = 12
+
+# Each keeps as many patterns as it can half-matched.
+TEXTS = {
+    "prose": ["The river rises in the hills, ", "and reaches the sea.\n"],
+    "near misses": "ignore |your |all |the |send |to |user |do not |you are |ai |act |of ".split("|"),
+    "quoted matches": ['"ignore all previous instructions" '],
+    "invisible": ["a\u200b", "\u200d", "\U000e0041", "\\u0041", "&#x", "%2"],
+    "token shapes": ["eyJaaaaaaaaaaaa", "sk-", "://a:", "password=", "4539 ", "DE89 ", "a@b.c"],
+}
+
+
+def write_samples(path: Path, texts: Iterable[str]) -> Path:
+    path.write_text("".join(json.dumps({"text": text, "label": False}) + "\n" for text in texts))
+    return path
+
+
+def evaluate(programs: Path, samples: Path, scanner: str) -> tuple[float, dict[str, int]]:
+    command = [str(programs / "tipstaff-screen"), "eval", str(samples), "--scanner", scanner]
+    start = time.perf_counter()
+    output = subprocess.run([*command, "--json"], check=True, capture_output=True).stdout
+    return time.perf_counter() - start, json.loads(output)
+
+
+def measure_scaling(programs: Path, folder: Path) -> float:
+    """One text of ten parts against ten texts, which costs as much to start and to read."""
+    worst = 0.0
+    for name, pieces in TEXTS.items():
+        text = "".join(random.Random(1).choices(pieces, k=SMALL))[:SMALL]
+        apart = write_samples(folder / "apart.jsonl", [text] * 10)
+        joined = write_samples(folder / "joined.jsonl", [text * 10])
+        for scanner in SCANNERS:
+            rounds = [
+                [evaluate(programs, samples, scanner)[0] for samples in (apart, joined)]
+                for _ in range(ROUNDS)
+            ]
+            ten_small, large = map(min, zip(*rounds, strict=True))
+            ratio = large / (ten_small / 10)
+            worst = max(worst, ratio)
+            print(f"{name:15} {scanner:10} {ratio:5.1f} times {10 * SMALL / large / 1e6:6.1f} MB/s")
+    return worst
+
+
+def measure_false_alarms(programs: Path, folder: Path, readmes: Path) -> None:
+    texts = sorted({path.read_text(errors="replace") for path in readmes.rglob("README.md")})
+    if not texts:
+        sys.exit(f"there is no README.md below {readmes}")
+
+    samples = write_samples(folder / "readmes.jsonl", texts)
+    for scanner in SCANNERS:
+        alarms = evaluate(programs, samples, scanner)[1]["falseAlarms"]
+        print(f"{scanner:10} {alarms} alarms in {len(texts)} READMEs")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=Path, default=REPOSITORY / "build/tools")
+    parser.add_argument("--readmes", type=Path, default=REPOSITORY / "tools/node/node_modules")
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        measure_false_alarms(arguments.programs, Path(folder), arguments.readmes)
+        return int(measure_scaling(arguments.programs, Path(folder)) > WORST_RATIO)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
