@@ -42,6 +42,7 @@ kernel_tests = files(
   'kernel/content_test.cpp',
   'kernel/canary_test.cpp',
   'kernel/egress_test.cpp',
+  'kernel/json_view_test.cpp',
   'kernel/learn_test.cpp',
   'kernel/login_test.cpp',
   'kernel/tool_test.cpp',

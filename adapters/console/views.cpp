@@ -87,7 +87,7 @@ json::object action_view(const SkillSetup& setup) {
 }
 
 json::object action_view(const ToolCall& call) {
-  return {{"name", call.name}, {"size", call.size}, {"note", call.note}};
+  return {{"name", call.name}, {"size", call.size}, {"note", call.note}, {"server", call.server}};
 }
 
 json::object action_view(const Command& command) {

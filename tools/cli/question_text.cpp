@@ -52,8 +52,12 @@ std::string agents_note(const Action& action) {
     return "in the workspace " + text::printable(command->workspace) + "\n";
   }
   const auto* call = std::get_if<ToolCall>(&action);
-  if (call == nullptr || call->note.empty()) return "";
-  return "| the agent says: " + text::printable(call->note) + "\n";
+  if (call == nullptr) return "";
+
+  std::string lines;
+  if (!call->server.empty()) lines += "of the server " + text::printable(call->server) + "\n";
+  if (!call->note.empty()) lines += "| the agent says: " + text::printable(call->note) + "\n";
+  return lines;
 }
 
 std::string whole_action(const Malformed& malformed) {

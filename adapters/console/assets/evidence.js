@@ -35,6 +35,7 @@ function toolCall({ action, content }) {
     content === null
       ? caution(`What the tool was given ${ERASED}`)
       : agentBlock("Arguments", indentedJson(readable(content, false).text)),
+    action.server && agentBlock("The tool’s server", action.server),
     action.note && agentBlock("The agent’s own account, which nothing has checked", action.note),
   ];
 }

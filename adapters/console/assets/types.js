@@ -29,6 +29,7 @@
  * @property {string} name
  * @property {string} host
  * @property {string} note
+ * @property {string} server
  * @property {string[]} arguments
  * @property {boolean} review Screening wants a person to look at the skill.
  * @property {{label: string, value: string}[]} terms Of a skill's setup, or of a command.
