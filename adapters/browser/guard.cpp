@@ -51,21 +51,32 @@ void Guard::route(CdpMessage& message) {
   for (Driver& driver : endpoint_.drivers()) {
     if (driver.owns(message.session())) return driver.hear(message);
   }
+  const bool opens = message.method() == "Target.targetCreated";
+  if (opens && station_.turn.private_tabs && !admit_private(message.params())) return;
   station_.tabs.see(message);
   screen_.see(message);
-
-  const json::object& params = message.params();
-  if (message.method() == "Target.targetCreated" && station_.turn.private_tabs) {
-    const std::string id{text_at(object_at(params, "targetInfo"), "targetId")};
-    if (station_.tabs.find(id) != nullptr) private_tabs_.insert(id);
-  }
 
   // A dialog that nobody would answer would stop its page for good.
   const bool attended = station_.turn.persons || !endpoint_.drivers().empty();
   if (message.method() == "Page.javascriptDialogOpening" && !attended) {
     station_.link.tell(message.session(), "Page.handleJavaScriptDialog",
-                       {{"accept", text_at(params, "type") == "beforeunload"}});
+                       {{"accept", text_at(message.params(), "type") == "beforeunload"}});
   }
+}
+
+/// A window that one of the agent's tabs opens now could pass for the person's, and is closed.
+bool Guard::admit_private(const json::object& created) {
+  const json::object& info = object_at(created, "targetInfo");
+  if (text_at(info, "type") != "page") return true;
+
+  const std::string id{text_at(info, "targetId")};
+  const std::string opener{text_at(info, "openerId")};
+  if (opener.empty() || private_tabs_.contains(opener)) {
+    private_tabs_.insert(id);
+    return true;
+  }
+  station_.link.tell("", "Target.closeTarget", {{"targetId", id}});
+  return false;
 }
 
 void Guard::act(std::shared_ptr<capabilities::Session> caller, std::weak_ptr<void> wanted,

@@ -32,6 +32,7 @@ class Guard final : public actors::Browser {
  private:
   io::Task<> listen();
   void route(CdpMessage& message);
+  bool admit_private(const json::object& created);
 
   void announce_turn();
   io::Task<> keep_turns();

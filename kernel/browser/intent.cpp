@@ -31,7 +31,8 @@ Traits traits_of(const Intent& intent, const LoginHosts& logins) {
 Result<Host> host_of(std::string_view url) {
   // A browser ends the authority at a backslash too, and takes more in a path than a request may.
   const std::size_t authority = url.find("://");
-  if (authority == std::string_view::npos) return failure("it is not a web address");
+  if (authority != url.find(':') || authority == std::string_view::npos)
+    return failure("it is not a web address");
   return net::parse_url("GET", url.substr(0, url.find_first_of("/\\?#", authority + 3)))
       .map([](const Request& request) { return request.host; });
 }
