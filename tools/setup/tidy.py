@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-CLANG_TIDY = "clang-tidy-19"
+# From version 22 it skips system headers, which halves its time.
+CLANG_TIDY = "clang-tidy-22"
 PRELUDE = ROOT / "tools" / "setup" / "tidy_prelude.hpp"
 OUTPUT_OPTIONS = {"-o", "-c", "-MQ", "-MF"}
 
