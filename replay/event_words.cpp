@@ -25,7 +25,8 @@ using Bookkeeping =
                  gate::WorkBegun, gate::WorkDone, gate::GrantUsed, gate::UserSpoke,
                  gate::ConsentUsed, gate::CanaryLeaked, gate::SecretUsed, gate::ResumeCleared,
                  gate::TaskResumed, gate::TaskForgotten, approval::Opened, lease::Event,
-                 hold::Event, exec::Requested, exec::Admitted, exec::Ended>;
+                 hold::Event, gate::FoldersShared, gate::StainResolved, exec::Requested,
+                 exec::Admitted, exec::Ended>;
 
 std::string short_hex(const Digest& digest) {
   return hex(digest).substr(0, 12);
@@ -109,6 +110,18 @@ struct Wording {
 
   Told operator()(const gate::TaintLapsed& lapsed) const {
     return about(Topic::taint, lapsed.lease.text, "the taint lease lapsed");
+  }
+
+  Told operator()(const gate::FilesMarked& marked) const {
+    const std::size_t others = marked.paths.size() - 1;
+    return in(
+        marked.session, Topic::taint,
+        fmt::format("written while tainted, and so private: {}{}", printable(marked.paths.at(0)),
+                    others == 0 ? "" : fmt::format(" and {} more", others)));
+  }
+
+  Told operator()(const gate::MarksCleared& cleared) const {
+    return in({}, Topic::taint, "a person cleared the private files at " + printable(cleared.path));
   }
 
   Told operator()(const gate::UntrustedSeen& seen) const {

@@ -49,6 +49,7 @@ kernel_tests = files(
   'kernel/tool_test.cpp',
   'kernel/policy_test.cpp',
   'kernel/request_test.cpp',
+  'kernel/safe_path_test.cpp',
   'kernel/starter_test.cpp',
   'kernel/secret_test.cpp',
   'kernel/text_test.cpp',

@@ -37,7 +37,7 @@ cli_sources = files(
   'cli/policy_learn.cpp',
   'cli/side_programs.cpp',
   'cli/private_files.cpp',
-    'cli/question_text.cpp',
+  'cli/question_text.cpp',
   'cli/roster.cpp',
   'cli/watch.cpp',
   'cli/workspace_agent.cpp',

@@ -7,6 +7,7 @@ import signal
 import pytest
 from harness import PATIENCE, rule, wait_for
 from harness.engine import IMAGE
+from harness.execs import Executor, mount
 
 PRIVATE = '[sandbox]\nprivate = [".env", "config/keys", "later/token"]\n'
 
@@ -93,6 +94,27 @@ def test_a_copy_stays_private_in_later_runs_until_a_person_clears_it(either, tip
     assert either.cause("cat copy") is None
     tipstaff("private", "clear", "--all")
     assert either.marked() == []
+
+
+def test_it_holds_for_a_command_that_the_daemon_runs(either, tipstaff):
+    origin = either.origin
+    extra = PRIVATE + f'images = ["{IMAGE}"]\n' + mount("workspace", tipstaff.workspace, write=True)
+    rules = [rule(origin, "allow", clean_only=True)]
+    policy = tipstaff.policy(origin, rules=rules, extra=extra, name="hosted.toml")
+    first, second = (Executor(tipstaff, policy, name, either.flags) for name in ("one", "two"))
+
+    def cause_of_posting(executor, command):
+        post = f"curl -sd @- {origin.url()}"
+        running = executor.spawn(f"cat readme | {post}; {command} | {post}")
+        question = tipstaff.wait_for_approval()
+        tipstaff("deny", question["id"])
+        running.wait()
+        return question["question"]["taint"]["cause"]
+
+    assert cause_of_posting(first, "cat .env | tee copy") == "read .env"
+    assert either.marked() == ["copy"]
+    assert "read copy, which was written" in cause_of_posting(second, "cat copy")
+    assert [request.body for request in origin.requests] == [b"public"] * 2
 
 
 def test_nothing_more_leaves_on_a_connection_that_was_open_before_the_read(
