@@ -45,9 +45,9 @@ capabilities_dep = declare_dependency(
     'tool_gate.cpp',
     'toolbox.cpp',
     'waits.cpp',
-    dependencies: [kernel_dep, suffix_dep, api_schema_dep, threads_dep],
+    dependencies: [kernel_dep, scan_dep, suffix_dep, api_schema_dep, threads_dep],
     # These files are small and include the same headers.
     override_options: ['unity=on', 'unity_size=32'],
   ),
-  dependencies: [kernel_dep, suffix_dep, api_schema_dep, threads_dep],
+  dependencies: [kernel_dep, scan_dep, suffix_dep, api_schema_dep, threads_dep],
 )
