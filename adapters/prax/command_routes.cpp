@@ -1,4 +1,5 @@
 // The routes of Prax's sandbox daemon that describe it and run commands.
+#include "actors/capabilities/sandbox.hpp"
 #include "adapters/prax/sandbox_access.hpp"
 
 namespace tipstaff::prax {
@@ -30,14 +31,19 @@ io::Task<Response> runtime_mode(Visit& visit) {
       {{"mode", provider + " (only /workspace lasts between commands; no system packages)"}});
 }
 
-/// The command dies with the request.
+/// The command and its sandbox end with the request. One that lasted would never let taint lapse.
 io::Task<Answer<Completed>> run_to_end(Visit& visit, api::ExecRequest request) {
-  const auto workplace = co_await open_workplace(visit);
-  if (!workplace) co_return refused(workplace.error());
+  const auto errand = co_await open_workspace_errand(visit);
+  if (!errand) co_return refused(errand.error());
+
+  const api::SandboxOptions options{.image = visit.prax().image};
+  const auto sandbox = co_await io::call<std::shared_ptr<capabilities::Sandbox>>(
+      (*errand)->session(), &capabilities::Session::open_sandbox, options);
+  if (!sandbox) co_return refused(sandbox.error());
 
   io::Pending<Answer<Completed>> completed;
   const actors::Subscription running =
-      workplace->sandbox->run(std::move(request), "", most_output, completed.setter());
+      (*sandbox)->run(std::move(request), "", most_output, completed.setter());
   co_return co_await completed.get();
 }
 

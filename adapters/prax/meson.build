@@ -3,7 +3,14 @@ prax_options_dep = declare_dependency(
   link_with: static_library('prax_options', 'options.cpp', dependencies: kernel_dep),
 )
 
-prax_libraries = [actors_dep, boost_json_dep, capabilities_dep, prax_options_dep, web_dep]
+prax_libraries = [
+  actors_dep,
+  boost_json_dep,
+  capabilities_dep,
+  dependency('libarchive', include_type: 'system'),
+  prax_options_dep,
+  web_dep,
+]
 prax_dep = declare_dependency(
   link_with: static_library(
     'prax',
@@ -11,12 +18,14 @@ prax_dep = declare_dependency(
     'body.cpp',
     'browser_routes.cpp',
     'command_routes.cpp',
+    'file_routes.cpp',
     'forwarded_routes.cpp',
     'gate_routes.cpp',
     'held_sessions.cpp',
     'listener.cpp',
     'own_routes.cpp',
     'own_views.cpp',
+    'repack.cpp',
     'response.cpp',
     'route.cpp',
     'router.cpp',

@@ -66,6 +66,7 @@ std::vector<Route> own_routes();
 std::vector<Route> approval_routes();
 std::vector<Route> browser_routes();
 std::vector<Route> command_routes();
+std::vector<Route> file_routes();
 std::vector<Route> gate_routes();
 std::vector<Route> provider_routes();
 std::vector<Route> teamwork_routes();

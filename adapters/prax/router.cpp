@@ -68,6 +68,7 @@ Router::Router(io::Loop& loop, capabilities::Services& services, ListenerOptions
   families_.push_back({approval_routes(), "detail", HttpStatus::unprocessable});
   families_.push_back({browser_routes(), "detail", HttpStatus::unprocessable});
   families_.push_back({command_routes(), "detail", HttpStatus::unprocessable});
+  families_.push_back({file_routes(), "detail", HttpStatus::unprocessable});
   families_.push_back({gate_routes(), "error", HttpStatus::bad_request});
   families_.push_back({provider_routes(), "error", HttpStatus::bad_request});
   // Last, since it takes whatever else is under /api/external.

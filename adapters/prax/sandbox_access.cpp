@@ -16,16 +16,9 @@ Answer<void> check_workspace(const Visit& visit) {
   return refused(RefusalCode::conflict, R"(the agent's policy has no [[mount]] named "workspace")");
 }
 
-io::Task<Answer<Workplace>> open_workplace(Visit& visit) {
+io::Task<Answer<std::shared_ptr<capabilities::Errand>>> open_workspace_errand(Visit& visit) {
   if (const auto named = check_workspace(visit); !named) co_return refused(named.error());
-  const auto errand = co_await open_errand(visit);
-  if (!errand) co_return refused(errand.error());
-
-  const api::SandboxOptions options{.image = visit.prax().image};
-  const auto sandbox = co_await io::call<std::shared_ptr<capabilities::Sandbox>>(
-      (*errand)->session(), &capabilities::Session::open_sandbox, options);
-  if (!sandbox) co_return refused(sandbox.error());
-  co_return Workplace{*errand, *sandbox};
+  co_return co_await open_errand(visit);
 }
 
 }  // namespace tipstaff::prax

@@ -3,20 +3,14 @@
 
 #include <memory>
 
-#include "actors/capabilities/sandbox.hpp"
 #include "adapters/prax/route.hpp"
 
 namespace tipstaff::prax {
 
-/// A sandbox for one request. It lasts no longer, or its taint would never lapse.
-struct Workplace {
-  std::shared_ptr<capabilities::Errand> errand;
-  std::shared_ptr<capabilities::Sandbox> sandbox;
-};
-
 /// Refuses unless the agent's policy names a workspace, since any other would go with the request.
 Answer<void> check_workspace(const Visit& visit);
 
-io::Task<Answer<Workplace>> open_workplace(Visit& visit);
+/// As `open_errand`, after that check.
+io::Task<Answer<std::shared_ptr<capabilities::Errand>>> open_workspace_errand(Visit& visit);
 
 }  // namespace tipstaff::prax
