@@ -36,7 +36,11 @@ def start(tipstaff, script="read go"):
 
 def exits(tipstaff):
     """How each command ended, by the log."""
-    events = [event.get("exec", {}) for record in tipstaff.log() for event in record["result"].get("events", [])]
+    events = [
+        event.get("exec", {})
+        for record in tipstaff.log()
+        for event in record["result"].get("events", [])
+    ]
     return [event["finished"]["exit"] for event in events if "finished" in event]
 
 
@@ -51,9 +55,9 @@ def keepers(tipstaff):
 
 
 def test_a_container_is_hardened_and_leaves_nothing_behind(tipstaff, engine):
-    tipstaff.policy(extra='[sandbox]\nmemory = "256MiB"\ncpus = 1\npids = 99')
+    policy = tipstaff.policy(extra='[sandbox]\nmemory = "256MiB"\ncpus = 1\npids = 99')
     running = tipstaff.spawn_run(
-        "sh", "-c", "echo ready; cat", flags=["--image", IMAGE], policy=tipstaff.root / "policy.toml"
+        "sh", "-c", "echo ready; cat", flags=["--image", IMAGE], policy=policy
     )
     running.wait_for_output("ready")
 
@@ -81,7 +85,12 @@ def test_an_image_brings_its_variables_but_not_its_entry_point_user_or_volumes(t
 
     ran = run(tipstaff, "echo $PATH $https_proxy; id -u; stat -fc %T /data", "odd:1")
 
-    assert ran.stdout.split() == ["/bin:/its/own", "http://127.0.0.1:3128", str(tipstaff.uid), "tmpfs"]
+    assert ran.stdout.split() == [
+        "/bin:/its/own",
+        "http://127.0.0.1:3128",
+        str(tipstaff.uid),
+        "tmpfs",
+    ]
 
 
 def test_a_private_workspace_of_another_user_is_usable(tipstaff):
@@ -132,6 +141,17 @@ def test_a_session_gets_only_the_images_that_its_policy_names(tipstaff, engine):
 
     assert "does not offer the image unnamed:1" in refused.stderr
     assert not (tipstaff.workspace / "ran").exists()
+
+
+def test_a_parked_command_runs_again_in_its_image(tipstaff, origin):
+    script = f"curl -fsS {origin.url()} && hostname > part && mv part where"
+    flags = ["--image", IMAGE, "--unattended", "--rerun"]
+    tipstaff.run("sh", "-c", script, flags=flags, policy=tipstaff.policy(origin), status=75)
+
+    tipstaff("approve", tipstaff.wait_for_approval()["id"])
+
+    wait_for((tipstaff.workspace / "where").exists, "the second run")
+    assert (tipstaff.workspace / "where").read_text() == "sandbox\n"
 
 
 def test_a_missing_image_is_pulled_with_progress_or_else_named(tipstaff, engine, plain_origin):
@@ -233,7 +253,9 @@ def test_nothing_runs_if_a_shared_folder_became_a_link_before_it_was_mounted(tip
             outside.symlink_to(private)
 
     policy = tipstaff.policy(extra=f'[sandbox]\nread = ["{outside}"]')
-    ran = run_through_front(tipstaff, engine, swap, f"cat {outside}/file", policy=policy, status=125)
+    ran = run_through_front(
+        tipstaff, engine, swap, f"cat {outside}/file", policy=policy, status=125
+    )
 
     assert f"{outside} is not what was to be shared" in ran.stderr
     assert engine.containers(tipstaff) == []

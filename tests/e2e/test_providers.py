@@ -61,7 +61,9 @@ def test_streams_status_and_the_workspace_pass_through(box, tipstaff):
 
 
 def test_the_command_has_no_privilege_and_only_loopback(box):
-    ran = box.run("cat /proc/self/status; echo; tail -n +3 /proc/net/dev; unshare -U true", status=1)
+    ran = box.run(
+        "cat /proc/self/status; echo; tail -n +3 /proc/net/dev; unshare -U true", status=1
+    )
 
     for line in ("CapEff:\t" + "0" * 16, "CapBnd:\t" + "0" * 16, "NoNewPrivs:\t1", "Seccomp:\t2"):
         assert line in ran.stdout

@@ -20,10 +20,16 @@ WARM = ("tipstaff exec, in a kept sandbox", "tipstaff exec, from the pool")
 TARGET = 1 / 3
 # Long enough for the engine to remove a container and to refill the pool.
 PAUSE_SECONDS = 1.5
-HARDENING = (
-    "--network=none --cap-drop=ALL --security-opt=no-new-privileges --read-only --tmpfs=/tmp "
-    "--memory=4g --pids-limit=2048 --log-driver=none"
-).split()
+HARDENING = [
+    "--network=none",
+    "--cap-drop=ALL",
+    "--security-opt=no-new-privileges",
+    "--read-only",
+    "--tmpfs=/tmp",
+    "--memory=4g",
+    "--pids-limit=2048",
+    "--log-driver=none",
+]
 
 Variables = dict[str, str]
 Contestant = tuple[list[str], Variables]
