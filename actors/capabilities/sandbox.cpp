@@ -150,15 +150,18 @@ void Sandbox::exec(api::ExecRequest request, Then<BegunProcess> then) {
   const auto launch = launch_for(request);
   if (!launch) return then(refused(launch.error()));
 
-  phase_ = request.phase;
+  const SandboxPhase earlier = std::exchange(phase_, request.phase);
   ++launching_;
-  launch_exec(bearer_, terms_.launch, *launch,
-              [self = shared_from_this(), request = std::move(request), launch = *launch,
-               then = std::move(then)](Answer<Launched> launched) {
-                --self->launching_;
-                if (!launched) return then(refused(launched.error()));
-                then(self->take_up(request, launch, std::move(*launched)));
-              });
+  auto judged = [self = shared_from_this(), request = std::move(request), launch = *launch, earlier,
+                 then = std::move(then)](Answer<Launched> launched) {
+    // A command that is turned away has not moved the sandbox on.
+    const bool is_alone = --self->launching_ == 0 && self->processes_.empty();
+    if (is_alone && !(launched && launched->exec)) self->phase_ = earlier;
+
+    if (!launched) return then(refused(launched.error()));
+    then(self->take_up(request, launch, std::move(*launched)));
+  };
+  launch_exec(bearer_, terms_.launch, *launch, std::move(judged));
 }
 
 void Sandbox::close(const Then<void>& then) {

@@ -11,7 +11,7 @@
 #include "adapters/os/files.hpp"
 #include "adapters/sandbox/berth.hpp"
 #include "adapters/sandbox/environment.hpp"
-#include "adapters/sandbox/policy_plan.hpp"
+#include "adapters/sandbox/policy_mounts.hpp"
 #include "adapters/sandbox/process.hpp"
 #include "kernel/base/sha256.hpp"
 
@@ -141,10 +141,7 @@ class DaemonSandboxes final : public actors::Sandboxes {
 
   [[nodiscard]] Result<std::string> host_path(const policy::Policy& policy,
                                               const std::string& written) const override {
-    return host_paths({written}, Path{policy.source.path}.parent_path()).map([](const auto& paths) {
-      const Path path = paths.front().lexically_normal();
-      return (path.has_filename() ? path : path.parent_path()).string();
-    });
+    return mount_path(policy, written).map([](const Path& path) { return path.string(); });
   }
 
  private:

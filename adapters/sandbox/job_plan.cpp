@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <tuple>
 #include <utility>
 
 #include "adapters/os/home.hpp"
+#include "adapters/sandbox/policy_mounts.hpp"
 #include "adapters/sandbox/policy_plan.hpp"
 #include "adapters/sandbox/skill_tools.hpp"
 #include "kernel/policy/hosting.hpp"
@@ -52,6 +52,13 @@ Result<void> share_folders(const actors::JobOrder& order, const OwnFolders& own,
   return {};
 }
 
+std::vector<Path> all_shared(const Spec& spec) {
+  std::vector<Path> paths = spec.read;
+  paths.insert(paths.end(), spec.write.begin(), spec.write.end());
+  paths.push_back(spec.workspace);
+  return paths;
+}
+
 void guard_repositories(const actors::JobOrder& order, const OwnFolders& own, JobPlan& plan) {
   const Path workspace = plan.spec.workspace;
   for (const actors::SharedFolder& folder : order.folders) {
@@ -84,6 +91,7 @@ Result<JobPlan> plan_job(const actors::JobOrder& order, const Spec& base, const 
   if (shared && placement.phase != SandboxPhase::provision) {
     shared = share_policy_paths(order, own, spec);
   }
+  if (shared) shared = check_policy_mounts(*order.policy, all_shared(spec));
   if (!shared) return failure(shared.error());
   guard_repositories(order, own, plan);
 
@@ -102,12 +110,9 @@ Result<JobPlan> plan_job(const actors::JobOrder& order, const Spec& base, const 
   return plan;
 }
 
-bool same_walls(const Spec& one, const Spec& other) {
-  const auto walls = [](const Spec& spec) {
-    return std::tie(spec.workspace, spec.read, spec.write, spec.frozen, spec.home, spec.files,
-                    spec.authority, spec.ports, spec.moved, spec.image, spec.limits);
-  };
-  return walls(one) == walls(other);
+bool same_walls(Spec one, const Spec& other) {
+  one.label = other.label;
+  return one == other;
 }
 
 }  // namespace tipstaff::sandbox

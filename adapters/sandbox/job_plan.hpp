@@ -32,6 +32,6 @@ struct JobPlan {
 Result<JobPlan> plan_job(const actors::JobOrder& order, const Spec& base, const OwnFolders& own);
 
 /// Whether a sandbox that was made for one will do for the other.
-bool same_walls(const Spec& one, const Spec& other);
+bool same_walls(Spec one, const Spec& other);
 
 }  // namespace tipstaff::sandbox

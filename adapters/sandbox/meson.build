@@ -48,6 +48,7 @@ daemon_sandboxes_dep = declare_dependency(
     'job_plan.cpp',
     'job_streams.cpp',
     'mount_points.cpp',
+    'policy_mounts.cpp',
     dependencies: sandbox_dep,
     override_options: ['unity=on', 'unity_size=32'],
   ),

@@ -6,6 +6,7 @@ test(
     'daemon.cpp',
     'holding_test.cpp',
     'person_lock_test.cpp',
+    'sandbox_test.cpp',
     'secrets_test.cpp',
     'tool_gate_test.cpp',
     dependencies: [test_dep, actors_dep, net_dep, rpc_server_dep, store_dep],

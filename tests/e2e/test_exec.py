@@ -131,7 +131,7 @@ def test_the_hosts_paths_are_translated(make_executor, tipstaff):
 
 @confining
 def test_each_phase_has_its_own_mounts_and_network(make_executor, tipstaff, make_origin):
-    packages, api, backup = (make_origin(f"{name}.test") for name in ("packages", "api", "backup"))
+    packages, api, backup = (make_origin(f"{name}.test", secure=False) for name in "abc")
     tipstaff.write(".env", "KEY=private\n")
 
     def phase(name, origin):
@@ -234,12 +234,17 @@ def test_containers_are_kept_for_a_series_and_warmed_for_the_next_sandbox(
 ):
     executor = make_executor()
 
-    first = executor.sh("echo mine > /tmp/a; echo mine > b; hostname", "--in", "a").stdout.strip()
-    assert executor.sh("hostname; cat /tmp/a", "--in", "a").stdout.split() == [first, "mine"]
+    executor.sh("echo mine > /tmp/a; echo mine > b", "--in", "a")
+    wait_for(lambda: len(engine.containers(tipstaff, stopped=False)) == 2, "a warm container")
+    warm, kept = engine.containers(tipstaff)
 
-    def spares():
-        return [one for one in engine.containers(tipstaff) if not one.startswith(first)]
+    assert executor.sh("cat /tmp/a", "--in", "a").stdout == "mine\n"
+    assert executor.sh("cat /tmp/a b; touch taken", "--in", "b").stdout == ""
+    (taken,) = tipstaff.home.glob("sandboxes/*/workspace/taken")
+    assert str(taken.parent) in [one["Source"] for one in engine.inspect(warm)["Mounts"]]
+    wait_for(lambda: len(engine.containers(tipstaff)) == 3, "the pool to be filled again")
 
-    wait_for(lambda: list(tipstaff.home.glob("spares/*")) and spares(), "a warm container")
-    (warm,) = spares()
-    assert executor.sh("hostname; cat /tmp/a b", status=1).stdout.split() == [warm[:12]]
+    executor("exec", "--in", "a", "--close")
+    wait_for(lambda: kept not in engine.containers(tipstaff), "its container to be removed")
+    tipstaff.stop_daemon()
+    wait_for(lambda: engine.containers(tipstaff) == [], "the others to be removed")

@@ -6,7 +6,7 @@ import signal
 import pytest
 from harness import wait_for
 from harness.execs import Executor, mount
-from harness.secrets import bearer, placeholder, set_secret
+from harness.secrets import VALUE, bearer, placeholder, set_secret
 
 RISKY = '[[tool]]\nname = "exec"\nrisk = "high"\n'
 WAIT = "echo up; sleep 600"
@@ -125,10 +125,13 @@ def test_provision_gets_no_secret_and_no_shared_folder(make_executor, tipstaff, 
     known = placeholder(tipstaff)
     script = f"echo [$TOKEN]; cat {notes}; TOKEN={known}; {bearer(origin.url())} >&2"
 
-    assert executor.sh(script, "--phase", "provision", status=None).stdout == "[]\n"
+    provision = executor.sh(script, "--phase", "provision")
+    assert provision.stdout == "[]\n"
+    assert "the provision phase gets no secrets" in provision.stderr
+    assert origin.requests == []
+
     assert executor.sh(script).stdout == f"[{known}]\nprivate\n"
-    sent = [request.headers["Authorization"] for request in origin.requests]
-    assert [known in header for header in sent] == [True, False]
+    assert origin.requests[0].headers["Authorization"] == f"Bearer {VALUE}"
 
 
 def test_identity_arrives_on_the_first_line_of_input(make_executor, tipstaff):
@@ -151,6 +154,36 @@ def test_a_link_in_the_place_of_a_mount_is_refused(make_executor, tipstaff):
     refused = make_executor(mount("workspace", tipstaff.workspace)).sh("true", status=125)
 
     assert "in the way of a mount" in refused.stderr
+
+
+def test_a_link_left_by_one_command_does_not_widen_a_later_sandbox(make_executor, tipstaff):
+    tipstaff.write(tipstaff.user_home / "keys/id", "private\n")
+    tipstaff.write("vendor/file", "")
+    vendor = mount("vendor", tipstaff.workspace / "vendor", private=False)
+    executor = make_executor(mount("workspace", tipstaff.workspace) + vendor)
+    executor.sh(f"rm -r vendor; ln -s {tipstaff.user_home}/keys vendor")
+
+    refused = executor.sh("cat vendor/id", "--mount", "vendor", "--phase", "provision", status=125)
+
+    assert "a link that a sandbox can change" in refused.stderr
+
+
+def test_a_private_mount_cannot_lie_in_one_that_is_not(make_executor, tipstaff):
+    notes = tipstaff.write("notes/file", "private\n").parent
+    outer = mount("workspace", tipstaff.workspace, private=False)
+
+    refused = make_executor(outer + mount("notes", notes)).sh("cat notes/file", status=125)
+
+    assert '"notes" is private, but lies in "workspace"' in refused.stderr
+
+
+def test_a_refused_command_leaves_the_phase_as_it_was(make_executor):
+    executor = make_executor()
+    executor.sh("true", "--in", "a")
+
+    executor.sh("true", "--in", "a", "--phase", "cleanup", "--timeout", "2h", status=125)
+
+    executor.sh("true", "--in", "a")
 
 
 def test_the_policy_and_git_hooks_stay_read_only_in_a_mount(tipstaff):
