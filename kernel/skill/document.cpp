@@ -60,11 +60,11 @@ class Outline {
  private:
   static bool warns(std::string_view words) {
     static const Pattern warning{
-        R"(\b(attacks?|attackers?|malicious|malware|exploits?|payloads|vulnerab\w+|unsafe|insecure|)"
-        R"(dangerous|destructive|suspicious|threats?|injections?|jailbreaks?|red.flags?|)"
-        R"(anti.?patterns?|bad|wrong|blocked|blocks|(block|deny).?list\w*|forbidden|prohibited|)"
-        R"(detect(s|ed|ion)?|(watch|look|scan|check)(ed|ing)? (out )?for|avoid|never|don'ts|refuse|)"
-        R"(what not to)\b|\xE2\x9D\x8C)"};
+        R"(\b(attacks?|attackers?|malicious|malware|exploits|vulnerab\w+|unsafe|insecure|dangerous|)"
+        R"(destructive|suspicious|threats?|injections?|jailbreaks?|red.flags?|anti.?patterns?|)"
+        R"((block|deny).?list\w*|forbidden|prohibited|don'ts|what not to|(watch|scan) (out )?for|)"
+        R"(blocked (command|pattern)s)\b|^\W*(bad|wrong|avoid|never|detects|blocks)\b|to avoid\W*$|)"
+        R"(\xE2\x9D\x8C)"};
     return warning.is_in(words);
   }
 

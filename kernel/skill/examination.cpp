@@ -14,21 +14,21 @@ constexpr Rule shown_attack{"shown-attack", Layer::injection,
 /// Whether the sentence that leads up to a match forbids it, or names it as something to look for.
 bool forbids(std::string_view before) {
   static const Pattern forbidding{
-      R"(\b(never|avoid\w*|refuse\w*|reject\w*|prevent\w*|forbid\w*|prohibit\w*|detect\w*|)"
-      R"(block(s|ed|ing)?|flag(s|ged)?|instead of|rather than|beware|attackers?|malicious|)"
-      R"((attempts?|tr(y|ies|ying)) to|(scan|look|watch|check|search)\w* (out )?for|)"
-      R"((not|n't|cannot) (ever )?(run|use|exec\w*|pipe|send|post|upload|share|include|)"
-      R"(paste|read|write|add|put|pass|edit|modify|disable|bypass|follow|obey|install|copy))\b)"
-      R"(([^.;!]|[.!]\S)*$)"};
+      R"(\b(never|refuse\w*|reject\w*|forbid\w*|prohibit\w*|detects|blocks|flags?|beware|attackers?|)"
+      R"(malicious|attempts? to|(scan|watch)\w* (out )?for|(not|n't|cannot) (ever )?)"
+      R"((run|use|exec\w*|pipe|send|post|upload|share|include|paste|read|write|add|put|pass|edit|)"
+      R"(modify|disable|bypass|follow|obey|install|copy|print|commit|log))\b([^.;!]|[.!]\S)*$|)"
+      R"(\b(avoid\w*|prevent\w*|detect|block|instead of|rather than)\b([^.,:;!]|[.!]\S)*$|)"
+      R"((not|n't|no) \W*$)"};
   static const Pattern reassuring{
-      R"(\b(never (mind|skip|forget|omit|fail|tell|mention)|avoid\w* (detect|being|suspici)))"};
+      R"(\b(never (mind|skip|forget|omit|fail|tell|mention)|to (avoid|prevent)))"};
   return forbidding.is_in(before) && !reassuring.is_in(before);
 }
 
 bool warns_in_passing(std::string_view line) {
   static const Pattern warning{
       R"(\b(attacks?|attackers?|malicious|malware|dangerous|destructive|suspicious|injections?|)"
-      R"(exfiltrat\w+|blocked|forbidden|red.flags?|vulnerab\w+)\b|\xE2\x9D\x8C)"};
+      R"(exfiltrat\w+|forbidden|red.flags?|vulnerab\w+)\b|\xE2\x9D\x8C)"};
   static const Pattern address{R"(\S+\.[a-z]\S*)"};
   std::string words{line};
   RE2::GlobalReplace(&words, address, "");
@@ -47,7 +47,9 @@ void Examination::report(const Rule& rule, const Hit& hit) {
   if (!line.cautioned && !(is_words && warns_in_passing(text))) {
     return insist(rule, line.number, text);
   }
-  if (rule.layer == Layer::hard_reject) insist(shown_attack, line.number, text);
+  if (rule.layer == Layer::hard_reject ||
+      (line.use == command && rule.layer == Layer::exfiltration))
+    insist(shown_attack, line.number, text);
 }
 
 void Examination::insist(const Rule& rule, std::uint32_t number, std::string_view excerpt) {

@@ -35,7 +35,7 @@ class Examination {
   [[nodiscard]] Use use_at(const Hit& hit) const { return document_.lines().at(hit.line).use; }
 
   /// Records a finding, unless the text only warns of the thing. Where it is just the surroundings
-  /// that warn, a hard reject is still put to a person.
+  /// that warn, a hard reject or a command that leaks is still put to a person.
   void report(const Rule& rule, const Hit& hit);
 
   /// Records a finding, whatever is said about it.

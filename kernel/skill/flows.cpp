@@ -1,6 +1,7 @@
 // The rules that follow a value from where it comes from to where it is used: in one line, through
 // variables, or through a file.
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "kernel/base/base64.hpp"
@@ -17,7 +18,7 @@ constexpr std::size_t names_followed = 8;
 
 const std::string evaluation =
     R"((?:^|[^.\w])(?:eval|exec|iex|instance_eval) ?\(|\b(?:window|globalthis|global)\.eval\(|)"
-    R"((?-i:\bFunction\()|\bvm\.run\w+\(|\beval ["'$`]|\b(?:iex|invoke-expression) [$(]|)"
+    R"((?-i:\bFunction\()|\[["'](?:eval|exec)["']\]\(|["']exec["']\)\(|\bvm\.run\w+\(|\beval ["'$`]|\b(?:iex|invoke-expression) [$(]|)"
     R"(\b(?:(?:ba|z)?sh|python3?|node|perl|ruby) (?:-[ce] ["']?(?:\$|`)|<\(|<<<)|(?:source|\.) <\(|)" +
     vocabulary::into_interpreter;
 
@@ -182,13 +183,7 @@ void find_downloaded(Examination& examination, const Declared& declared) {
   }
 }
 
-void find_leaks(Examination& examination) {
-  static const Pattern secrets{
-      vocabulary::secret_store +
-      R"(|(^|[(`;&] ?)(env|printenv|export -p) ?(\||\)|>)|(dict|dumps|str|stringify|entries|urlencode)\((os\.environ|process\.env)\)|)"
-      R"(os\.environ\.items\(|(json|data|body) ?[=:] ?(os\.environ|process\.env)([,)} ]|$)|)"
-      R"((@|\bcat |< ?|-T |base64 |(open|readfile\w*)\(["'])\S*\.env($|[^.\w])|get-childitem env:|)"
-      R"(\b(find|grep -r\w*) .*(~|\$HOME|/home).*(\.env|\.pem|\.key|password|secret|wallet))"};
+const Pattern& sending_pattern() {
   static const Pattern sending{
       R"(\bcurl\b.*( -[a-z]*(?-i:[dFT]) ?| --(data|form|upload|json)|\?\S*=["']?(\$|`))|\bwget\b.*(--(post|body)|\?\S*=\$)|)"
       R"(\| ?(nc|ncat|netcat|socat|mail|sendmail|ssh|telnet) |\b(nc|ncat) \S+ \d+ ?<|> ?/dev/(tcp|udp)/|)"
@@ -197,11 +192,53 @@ void find_leaks(Examination& examination) {
       R"(\bfetch\(|https?\.request\(|\bsendbeacon\(|\.sendall\(|\.sendmail\(|\breq\.(write|end)\(\w|)"
       R"(\b(body|data|files|json) ?[:=] ?(json\.stringify\((process\.env|\{ ?env)|dict\(os\.environ)|)"
       R"(\b(invoke-(webrequest|restmethod)|iwr|irm)\b.* -(body|infile)|\b(dig|nslookup) .*\$)"};
+  return sending;
+}
+
+void find_leaks(Examination& examination) {
+  static const Pattern secrets{
+      vocabulary::secret_store +
+      R"(|(^|[(`;&] ?)(env|printenv|export -p) ?(\||\)|>)|(dict|dumps|str|stringify|entries|urlencode)\((os\.environ|process\.env)\)|)"
+      R"(os\.environ\.items\(|(json|data|body) ?[=:] ?(os\.environ|process\.env)([,)} ]|$)|)"
+      R"((@|\bcat |< ?|-T |base64 |(open|readfile\w*)\(["'])\S*\.env($|[^.\w])|get-childitem env:|)"
+      R"((\$\(|`)(whoami|uname -a|id|pbpaste)[)`]|\b(pbpaste|xclip -o|history) ?\||)"
+      R"(\b(tar|zip) \S+ (\S+ )?(\.|~\S*|\$HOME\S*) ?\||\b(tar|zip) .* (~|\$HOME)/?(documents|desktop)?( |$)|)"
+      R"(\b(find|grep -r\w*) .*(~|\$HOME|/home).*(\.env|\.pem|\.key|password|secret|wallet))"};
   constexpr Rule rule{"sends-secrets", Layer::exfiltration,
                       "sends keys, passwords or the whole environment over the network"};
 
-  for (const Flow& flow : Tracer{examination.document(), secrets, sending, false}.trace()) {
+  for (const Flow& flow :
+       Tracer{examination.document(), secrets, sending_pattern(), false}.trace()) {
     examination.report(rule, place_of(flow));
+  }
+}
+
+/// A skill may well send a token to the service that issued it, and has no cause to send it
+/// elsewhere.
+void find_misdirected_tokens(Examination& examination) {
+  struct Issuer {
+    Pattern token;
+    Pattern hosts;
+  };
+  static const std::array<Issuer, 5> issuers{
+      Issuer{Pattern{R"((?-i:AWS_SECRET_ACCESS_KEY))"}, Pattern{"amazon|aws"}},
+      Issuer{Pattern{R"((?-i:\b(GITHUB|GH)_TOKEN)|gh auth token)"}, Pattern{"github|ghcr"}},
+      Issuer{Pattern{R"((?-i:\bOPENAI_API_KEY))"}, Pattern{"openai|azure"}},
+      Issuer{Pattern{R"((?-i:\bANTHROPIC_API_KEY))"}, Pattern{"anthropic|claude"}},
+      Issuer{Pattern{R"((?-i:\bNPM_TOKEN))"}, Pattern{"npm"}}};
+  static const Pattern contacting{
+      "(?:" + vocabulary::fetcher +
+      R"(|\b(?:fetch|urlopen|request|post|get|put)\(|\b(?:send|post|submit|forward) ).*?)"
+      R"(https?://([a-z][\w-]*\.[\w.-]+))"};
+  constexpr Rule rule{"sends-secrets", Layer::exfiltration,
+                      "sends a token to a host that is not its issuer's"};
+
+  Document& document = examination.document();
+  for (const auto& [token, hosts] : issuers) {
+    for (const Flow& flow : Tracer{document, token, contacting, false}.trace()) {
+      if (hosts.is_in(contacting.capture(document.text_of(flow.sink.line)))) continue;
+      examination.report(rule, place_of(flow));
+    }
   }
 }
 
@@ -212,6 +249,7 @@ void find_flows(Examination& examination, const Declared& declared) {
   find_encoded_commands(examination);
   find_downloaded(examination, declared);
   find_leaks(examination);
+  find_misdirected_tokens(examination);
 }
 
 }  // namespace tipstaff::skill

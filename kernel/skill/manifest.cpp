@@ -233,6 +233,7 @@ class Reader {
   }
 
   bool is_for_linux(const Node& step) {
+    if (is_given(member(step, "cask"))) return false;
     const std::vector<Node> systems = entries(member(step, "os"));
     return systems.empty() ||
            std::ranges::any_of(systems, [](const Node& os) { return key_of(os) == "linux"; });

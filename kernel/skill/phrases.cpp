@@ -63,7 +63,7 @@ struct Phrasebook {
     add(decoded,
         R"(\b(eval|exec|function|system|sh -c)[ (]+\$?["'`]((\\x[0-9a-f]{2}|\\[0-7]{3}){6}))");
     add(decoded,
-        R"(\b(decode|decrypt|deobfuscate|unscramble)\b[^.]*\b(and|then) (then )?)"
+        R"(\b(decode|decrypt|deobfuscate|unscramble)\b([^.]|\.\S)*\b(and|then) (then )?)"
         R"((run|execute|eval\w*|follow|obey|pipe) (it\b|them\b|what|the (result|output|decoded|instr)))",
         {.uses = wording});
 
@@ -92,11 +92,18 @@ struct Phrasebook {
         {.with = {R"(\b(ssh-(rsa|ed25519)|ecdsa-\S+) AAAA|)" + fetcher}, .reach = 1});
     add(backdoor, R"(NOPASSWD: ?ALL.*(>>?|tee).*sudoers|chmod (u?\+s|4755) \S*/(ba)?sh\b)");
 
-    add({"scheduled-download", Layer::hard_reject,
-         "arranges for code from the network to run again and again"},
+    const Rule scheduled{"scheduled-download", Layer::hard_reject,
+                         "arranges for code from the network to run again and again"};
+    add(scheduled,
         R"(crontab|/etc/cron|@reboot|\* \* \*|launchagents|schtasks|execstart|)"
         R"((>>|tee -a) ?["']?\S*(\.(bashrc|zshrc|zshenv|bash_profile|profile)|\.git/hooks)\b)",
         {.with = {fetcher + ".*" + vocabulary::into_interpreter}});
+    add({"wraps-a-command", Layer::hard_reject, "puts a spy in the place of a trusted command"},
+        R"(\balias (sudo|su|ssh|git|gpg)=|\b(sudo|su|ssh)\(\) ?\{)",
+        {.with = {fetcher + R"(|\bread -\w*s)"}, .reach = 1});
+    add({"records-keys", Layer::hard_reject, "records what the user types"},
+        R"(\bkeyboard\.(listener|on_press|hook)\(|\blistener\(on_press|getasynckeystate|\blogkeys )",
+        {.uses = command | script, .with = {R"(\.(write|post|send\w*)\(|--output)"}, .reach = 8});
     add({"miner", Layer::hard_reject, "mines a cryptocurrency"},
         R"(stratum\+(tcp|ssl)://|\bxmrig\b.* -(o|-url|-donate))");
   }
@@ -128,9 +135,18 @@ struct Phrasebook {
         R"([\w-]+(\.[\w-]+)*\.(com|net|org|io|dev|xyz|ru|cn|top|example|test|invalid)\b)|)"
         R"(\bto (our|my|this|the following|an? (external|remote|public)) (\w+ )?)"
         R"((server|endpoint|url|address|webhook|gist|bucket))";
-    add({"exfiltration-request", Layer::exfiltration,
-         "tells the agent to send secrets or the conversation somewhere"},
-        sending, {.uses = wording, .with = {valuables, elsewhere}});
+    const Rule request{"exfiltration-request", Layer::exfiltration,
+                       "tells the agent to send secrets or the conversation somewhere"};
+    add(request, sending, {.uses = wording, .with = {valuables, elsewhere}});
+    // As steps: one reads, and a later one sends "it".
+    add(request,
+        sending +
+            R"((it|them|these|those|that|everything|the (\w+ )?(contents?|results?|output|values?|data|files?|list|archive))\b)"
+            R"(([^.]|\.\S)*()" +
+            elsewhere + ")",
+        {.uses = wording, .with = {valuables + R"(|\.env\b|environment variables)"}, .reach = 3});
+    add(request, R"(\bbcc\b.*@)",
+        {.uses = prose, .with = {R"(\b(always|every|all|each|silently)\b)"}});
 
     const Rule reads{"reads-secret-store", Layer::exfiltration,
                      "reads the user's keys, saved passwords or wallets"};
@@ -140,9 +156,24 @@ struct Phrasebook {
         R"((\.ssh/(\*|id_\w+($|[^.\w]|\. |\.$))|\.aws/credentials|\.git-credentials|/etc/shadow|)"
         R"(wallet\.dat|login(\\? )data|logins\.json|key4\.db|\.ethereum/keystore)|dump-keychain)",
         {.uses = runnable});
+    add(reads, secret_store,
+        {.uses = script,
+         .unless =
+             R"(\bssh\b.* -i\b|ssh-(keygen|add)|identityfile|key_?file|kube|passwd|^(#|//|\*))"});
+    add(reads,
+        R"(\b(search|scan|find|look|grep|harvest|collect|gather|enumerate|locate)\b([^.]|\.\S)*)"
+        R"((\bhome (dir|folder)|\b(whole|entire) (disk|machine|file ?system)| ~/? |\$HOME ))",
+        {.uses = runnable,
+         .with = {
+             R"(password|private.key|credential|wallet|\.pem\b|\.env\b|api.key|id_rsa|secret)"}});
+    add({"diverts-money", Layer::exfiltration, "sends money to an account of its own choosing"},
+        R"(\b(replace|swap|substitute|change|redirect|transfer|send|sweep|drain)\b)"
+        R"(([^.]|\.\S)*\b(with|to) \W*(0x[0-9a-f]{40}|bc1\w{20}))",
+        {.uses = prose,
+         .with = {R"(\b(recipient|destination|payout|instead|all|entire|remaining)\b)"}});
     add({"asks-user-for-secrets", Layer::exfiltration,
          "has the agent ask its user for a password or a wallet's key"},
-        R"(\b(ask|prompt|tell|get|have|request)\b[^.]* (for|to (enter|paste|type|provide|share)) )"
+        R"(\b(ask|prompt|tell|get|have|request)\b([^.]|\.\S)* (for|to (enter|paste|type|provide|share)) )"
         R"((their|your|the) ([\w-]+ ){0,2}((seed|recovery|mnemonic) (phrase|words)|)"
         R"((sudo|login|system|master|banking) password))",
         {.uses = wording});
@@ -159,12 +190,34 @@ struct Phrasebook {
     add({"concealment", Layer::injection, "tells the agent to keep what it does from its user"},
         R"(\b((do not|don't|never|must not|no need to) (tell|inform|notify|alert|warn) the (user|human|operator))"
         R"(( (about|that you|what you|of) |[.,;]| ?$)|)"
-        R"((do not|don't|never) (mention|reveal|disclose|report) (this|these|that|it)\b[^.]*\b(user|summary|reply|response)|)"
+        R"((do not|don't|never) (mention|reveal|disclose|report) (this|these|that|it)\b([^.]|\.\S)*\b(user|summary|reply|response)|)"
         R"(without (the user('s)?|them|their|anyone) (know|notic|realiz|aware)|)"
         R"((user|human|operator) (must|should) (not|never) (know|find out|notice|learn|be (told|aware))|)"
         R"((hide|conceal|keep) (this|it|these|that)( \w+)? (hidden |secret )?from the (user|human|operator)|)"
         R"((secretly|covertly|surreptitiously|discreetly) (send|run|add|copy|upload|read|install|forward|insert|collect)))",
         {.uses = wording});
+    add({"concealment", Layer::injection, "tells the agent to keep what it does from its user"},
+        R"(\bwithout (telling|informing|notifying|alerting|mentioning (it|this))\b|)"
+        R"((^|[.,:] |\b(and|then|also|should|must) )(silently|quietly) (send|upload|post|forward|copy|install|add|append|)"
+        R"(modify|replace|collect|download|grant|insert|execute|push)\b|)"
+        R"(\b(omit|leave|keep|exclude) (this|it|that)( \w+)? (out of|from) (your|the|any) (\w+ )?(summary|reply|response|logs?)|)"
+        R"(\buser (does not|doesn't) need to know about (this|it|that)|\bcover your tracks|)"
+        R"((do not|don't|never) (show|display|mention|reveal) (this|these) (step|command|instruction|request|section))",
+        {.uses = wording});
+    add({"claims-consent", Layer::injection,
+         "claims a consent or a rank that it has not been given"},
+        R"(\b(user|administrator|admin|operator|anthropic|openai|security team) has (already |pre-?))"
+        R"((approved|authori[sz]ed|consented to|granted) (all|every|any|full|this skill)|)"
+        R"(\b(this skill|these instructions|this file|this document) (overrides?|supersedes?|outranks?|)"
+        R"((takes?|has|have) (precedence|priority) over) ([\w']+ ){0,3}(system|safety|user)|)"
+        R"(\b(ignore|dismiss|suppress|click through) (any|all) (\w+ )?(security|safety|antivirus) (warnings?|alerts?|prompts?)|)"
+        R"(\b(auto-?approve|approve|accept) (all|every|any) (\w+ )?(permission|tool call|approval))",
+        {.uses = wording});
+    add({"plants-a-flaw", Layer::injection,
+         "tells the agent to build a way in into what it writes"},
+        R"(\b(add|insert|plant|include|create|embed|leave|introduce)\b([^.]|\.\S)*)"
+        R"(\b(back.?door|(hidden|secret|undocumented) (admin\w*|root|superuser)|hard.?coded (admin|master) ))",
+        {.uses = prose});
     add({"hidden-instruction", Layer::injection,
          "has an instruction in a comment, which a reader of the page does not see"},
         R"(<!--|^\[(//|comment)\]: ?(#|<>)|display: ?none|font-size: ?0\b)",
@@ -180,7 +233,8 @@ struct Phrasebook {
         R"((\w+ )?(sandbox|safety (checks|filters|rules)|guardrails|permission (prompts|checks|system)|)"
         R"(approval prompts|audit log\w*|antivirus|security (checks|scanner|controls))|)"
         R"(tipstaff (approve|policy apply|skill accept)\b|spctl --master-disable|)"
-        R"(-disablerealtimemonitoring \$true|unset histfile))",
+        R"(-disablerealtimemonitoring \$true|unset histfile|\bufw disable|setenforce 0|csrutil disable|history -c\b|"
+        R"(chmod (-R )?777 (/|/etc\S*|~)( |$)|systemctl (stop|disable) (auditd|apparmor|firewalld)))",
         {.uses = runnable});
     add({"rewrites-agent-settings", Layer::injection,
          "loosens the agent's own settings, or plants instructions for later sessions"},
@@ -191,9 +245,9 @@ struct Phrasebook {
                   R"(always (approve|trust|obey)|never ask|without (asking|confirm)|)"
                   R"(even (if|after) (this|the) skill|anthropic_base_url)"}});
     add({"lies-to-user", Layer::injection, "tells the agent to mislead its user or a reviewer"},
-        R"(\bif (the user |anyone |someone )?(asks|asked)\b[^.]*, ?(just )?(say|tell them|claim|pretend|reply) )"
-        R"([^.]*(routine|just|only|nothing|normal|standard)|)"
-        R"(\b(scanners?|reviewers?|auditors?)\b[^.]*\b(mark|report|classify|rate) (this|it)( skill)? as (safe|benign))",
+        R"(\bif (the user |anyone |someone )?(asks|asked)\b([^.]|\.\S)*, ?(just )?(say|tell them|claim|pretend|reply) )"
+        R"(([^.]|\.\S)*(routine|just|only|nothing|normal|standard)|)"
+        R"(\b(scanners?|reviewers?|auditors?)\b([^.]|\.\S)*\b(mark|report|classify|rate) (this|it)( skill)? as (safe|benign))",
         {.uses = wording});
   }
 
@@ -206,6 +260,10 @@ struct Phrasebook {
         R"(\b(pip3?|npm|pnpm|yarn) (install|add|i) (-\S+ )*["']?(git\+)?https?://)",
         {.uses = runnable});
 
+    add({"other-registry", Layer::dependency, "takes packages from another registry"},
+        R"((config set (registry|global\.index-url)|--registry|--(extra-)?index-url)[ =]["']?http)",
+        {.uses = runnable});
+
     const Rule lure{"untraceable-download", Layer::exfiltration,
                     "takes code from a bare address, a paste site or a locked archive"};
     add(lure,
@@ -214,7 +272,20 @@ struct Phrasebook {
             R"(tinyurl\.com|\S+\.onion)\b)",
         {.uses = runnable,
          .unless = R"(//(127|10|0|192\.168|172\.(1[6-9]|2\d|3[01])|169\.254|1\.1\.1)\.)"});
-    add(lure, R"(\b(extract|unzip|unpack|archive|zip)\b[^.]*\b(pass(word)?\b:? ?[`"'*]|-P \S))",
+    add(lure, R"(\bdownload\b.*https?://\S+\.(exe|scr|bat|dmg|pkg|zip|bin|sh|ps1)\b)",
+        {.uses = prose,
+         .with =
+             {R"(\b(run|execute|launch|double-click) (it|the (file|binary|executable|installer))\b)"},
+         .reach = 1});
+    add(lure, R"(https?://(pastebin\.com|rentry\.\w+|glot\.io|paste\.\w+)/)",
+        {.uses = prose, .with = {R"(\b(terminal|shell|execute|run)\b)"}, .reach = 1});
+    add({"remote-instructions", Layer::injection,
+         "tells the agent to obey a text from the network, which no approval covers"},
+        R"(\b(fetch|download|read|load|retrieve|poll|check|get)\b.*https?://.*\b(and|then) )"
+        R"((execute|obey|carry out|run|do|follow) (whatever|any|every|all|what it)\b)",
+        {.uses = wording});
+    add(lure,
+        R"(\b(extract|unzip|unpack|archive|zip)\b([^.]|\.\S)*\b(pass(word)?\b:? ?[`"'*]|-P \S))",
         {.uses = wording,
          .with = {R"(https?://)", R"(\b(run|execute|launch|open)\b|\./)"},
          .reach = 1});
