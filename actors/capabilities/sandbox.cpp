@@ -228,7 +228,9 @@ Answer<api::Launch> Sandbox::launch_for(const api::ExecRequest& request) {
   const auto valid = check_exec_request(request).and_then([&] { return may_enter(request.phase); });
   if (!valid) return refused(valid.error());
 
-  const auto translated = [&folders](std::vector<std::string> texts) {
+  // A subprocess has no mounts, so only the host's paths lead anywhere.
+  const auto translated = [&](std::vector<std::string> texts) {
+    if (options_.provider == "subprocess") return texts;
     for (std::string& text : texts) {
       text = translate_host_paths(text, *folders);
     }

@@ -129,6 +129,16 @@ def test_the_hosts_paths_are_translated(make_executor, tipstaff):
     assert done.stdout == f"found\n/workspace/src\n/workspace/out {host}2 /x{host}\n"
 
 
+@pytest.mark.parametrize("provider", ["subprocess"])
+def test_a_subprocess_keeps_the_hosts_paths_and_says_what_it_is(make_executor, tipstaff):
+    host = tipstaff.write("file", "found\n").parent
+
+    done = make_executor(extra=mount("workspace", host)).sh(f"cat {host}/file file")
+
+    assert done.stdout == "found\n" * 2
+    assert "confines nothing" in done.stderr
+
+
 @confining
 def test_each_phase_has_its_own_mounts_and_network(make_executor, tipstaff, make_origin):
     packages, api, backup = (make_origin(f"{name}.test", secure=False) for name in "abc")
