@@ -97,7 +97,7 @@ std::optional<Paths> narrow_private_paths(const policy::Policy& policy,
 
 bool is_given_private(const policy::Policy& policy, const Command& command) {
   if (command.placement) return policy::sees_private(policy, *command.placement, false);
-  return !policy.sandbox.private_paths.empty();
+  return !command.workspace.empty() && !policy.sandbox.private_paths.empty();
 }
 
 Paths marks_in(const World& world, const Paths& folders) {

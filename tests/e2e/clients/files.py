@@ -22,7 +22,9 @@ async def main(schema, port, mount):
     api = capnp.load(schema, imports=[str(Path(capnp.__file__).parents[1]), "/usr/include"])
     stream = await capnp.AsyncIoStream.create_connection(host="127.0.0.1", port=int(port))
     connection = capnp.TwoPartyClient(stream)
-    agent = (await connection.bootstrap().cast_as(api.Door).login(os.environ["TIPSTAFF_TOKEN"])).agent
+    agent = (
+        await connection.bootstrap().cast_as(api.Door).login(os.environ["TIPSTAFF_TOKEN"])
+    ).agent
     session = (await agent.openSession()).session
 
     if mount == "sandbox":
