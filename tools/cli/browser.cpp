@@ -77,8 +77,9 @@ class BrowserRun {
     std::erase_if(listeners, [](int listener) {
       return rpc::port_of(os::Fd{::dup(listener)}) != sandbox::proxy_port;
     });
-    const auto started = attachment_.begin(listeners).and_then(
-        [&] { return sandbox->start(chromium_invocation(program, theirs.get(), output_.get())); });
+    const auto started = attachment_.begin(listeners, {}).and_then([&] {
+      return sandbox->start(chromium_invocation(program, theirs.get(), output_.get()));
+    });
     if (!started) return failure(started.error());
     theirs.reset();
 
