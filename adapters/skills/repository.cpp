@@ -25,7 +25,7 @@ Result<std::string> written_to(const os::Fd& file) {
 
 /// The entries of a list that git ends with NULs.
 Result<std::vector<std::string>> ask_git(const Path& workspace,
-                                         std::initializer_list<std::string> question) {
+                                         const std::vector<std::string>& question) {
   const os::Fd output{::memfd_create("output", MFD_CLOEXEC)};
   const os::Fd errors{::memfd_create("errors", MFD_CLOEXEC)};
   if (!output || !errors) return os::system_failure("making room for git's output");
@@ -35,7 +35,7 @@ Result<std::vector<std::string>> ask_git(const Path& workspace,
                   .environment = os::own_environment(),
                   .output = output.get(),
                   .errors = errors.get()};
-  git.arguments.insert(git.arguments.end(), question);
+  git.arguments.insert(git.arguments.end(), question.begin(), question.end());
   // A git hook that syncs has these set for another folder.
   std::erase_if(git.environment, [](const std::string& variable) {
     return variable.starts_with("GIT_") && !variable.starts_with("GIT_CONFIG");
@@ -91,9 +91,6 @@ tl::unexpected<std::string> uncommitted(std::string_view path) {
 Result<Repository> Repository::read(const Path& workspace) {
   const auto tree = ask_git(workspace, {"ls-tree", "-r", "-z", "HEAD"});
   if (!tree) return failure(tree.error());
-  auto others = ask_git(workspace, {"ls-files", "-z", "--cached", "--others", "--exclude-standard",
-                                    "--exclude=__pycache__", "--exclude=.DS_Store"});
-  if (!others) return failure(others.error());
 
   Repository repository;
   repository.workspace_ = workspace;
@@ -103,6 +100,21 @@ Result<Repository> Repository::read(const Path& workspace) {
     const std::size_t id = entry.rfind(' ', tab) + 1;
     repository.committed_[entry.substr(tab + 1)] = entry.substr(id, tab - id);
   }
+
+  const std::vector<Path> folders = repository.skill_folders();
+  if (folders.empty()) return repository;
+  std::vector<std::string> question{"--literal-pathspecs",
+                                    "ls-files",
+                                    "-z",
+                                    "--cached",
+                                    "--others",
+                                    "--exclude-standard",
+                                    "--exclude=__pycache__",
+                                    "--exclude=.DS_Store",
+                                    "--"};
+  question.insert(question.end(), folders.begin(), folders.end());
+  auto others = ask_git(workspace, question);
+  if (!others) return failure(others.error());
   std::erase_if(*others, [&](const auto& path) { return repository.committed_.contains(path); });
   std::ranges::sort(*others);
   repository.untracked_ = std::move(*others);

@@ -1,9 +1,12 @@
 // `tipstaff skill sync` and `list`.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "adapters/skills/repository.hpp"
 #include "kernel/base/sha256.hpp"
@@ -77,6 +80,43 @@ std::optional<Standing> obstacle_to(const Screened& screened) {
   return Standing{screened.name, "invalid", remarks_text(screened)};
 }
 
+bool is_on_path(const std::string& binary) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders{path == nullptr ? "" : path};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (::access((Path{folder} / binary).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
+/// A line for each program that the skill requires, and that neither the host nor a step supplies.
+std::string lacking_programs(const skill::Manifest& manifest) {
+  const auto is_supplied = [&](const std::string& binary) {
+    return is_on_path(binary) || std::ranges::any_of(manifest.needs.install, [&](const auto& step) {
+             return step.binaries.empty() || std::ranges::count(step.binaries, binary) > 0;
+           });
+  };
+  std::string lines;
+  for (const std::string& binary : manifest.binaries) {
+    if (!is_supplied(binary))
+      lines += fmt::format("  It requires {}, which is not on the PATH.\n", binary);
+  }
+  if (!manifest.any_binaries.empty() && std::ranges::none_of(manifest.any_binaries, is_supplied)) {
+    lines += fmt::format("  It requires one of {}, and none is on the PATH.\n",
+                         fmt::join(manifest.any_binaries, ", "));
+  }
+  return lines;
+}
+
+/// What the gate does not know about a skill that is offered.
+std::string advice_on(const skill::Manifest& manifest) {
+  std::string lines = lacking_programs(manifest);
+  for (const auto& [line, message] : manifest.notes) {
+    lines += fmt::format("  SKILL.md:{}: {}\n", line, text::printable(message));
+  }
+  return lines;
+}
+
 std::string next_steps(const api::SkillState& state) {
   const gate::Skill& skill = state.skill;
   if (state.pending) {
@@ -145,7 +185,7 @@ void print_standings(const Standings& standings, bool json, std::string_view non
              entries.empty() ? fmt::format("{}\n", none) : fmt::to_string(fmt::join(entries, "")));
 }
 
-/// The skills that can be offered. Each of the others gets its standing.
+/// The skills that can be offered. Each of the others gets its whole standing.
 std::vector<SkillSetup> screen_committed(const Repository& repository, const Path& workspace,
                                          Standings& standings) {
   std::vector<SkillSetup> offered;
@@ -161,6 +201,7 @@ std::vector<SkillSetup> screen_committed(const Repository& repository, const Pat
       standings[folder] = std::move(*obstacle);
     } else {
       offered.push_back(setup_of(screened, workspace));
+      standings[folder].detail = advice_on(screened.report.manifest);
     }
   }
   return offered;
@@ -178,7 +219,7 @@ Result<int> sync_skills(const Options& options) {
   Standings standings;
   const std::vector<SkillSetup> offered =
       screen_committed(*repository, owner->workspace, standings);
-  const bool all_offered = standings.empty();
+  const bool all_offered = offered.size() == standings.size();
 
   const auto before = person->skills(owner->agent);
   if (!before) return failure(before.error());
@@ -189,7 +230,9 @@ Result<int> sync_skills(const Options& options) {
 
   for (const api::SkillState& state : *after) {
     if (state.skill.setup.workspace != owner->workspace) continue;
-    standings[state.skill.folder] = standing_of(state);
+    Standing& standing = standings[state.skill.folder];
+    const std::string advice = std::exchange(standing, standing_of(state)).detail;
+    standing.detail += advice;
   }
   for (const api::SkillState& state : *before) {
     if (state.skill.setup.workspace != owner->workspace) continue;
