@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <boost/json/parse.hpp>
 #include <boost/json/stream_parser.hpp>
 
 #include "kernel/action/canonical_json.hpp"
@@ -33,10 +34,11 @@ Result<boost::json::value> parse_document(std::string_view file, std::string_vie
   }
 
   // Of two keys the parser would keep one, and the other may be the one that denies.
-  if (const auto strict = canonical_json(json); !strict) {
-    return failure(fmt::format("{}: {}", file, strict.error()));
-  }
-  return parser.release();
+  const Result<std::string> canonical = canonical_json(json);
+  if (!canonical) return failure(fmt::format("{}: {}", file, canonical.error()));
+
+  // In that form 443.0 is a whole number.
+  return boost::json::parse(*canonical);
 }
 
 bool has_either(const boost::json::value& top, std::string_view one, std::string_view other) {
