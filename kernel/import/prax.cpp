@@ -171,7 +171,8 @@ std::optional<std::string> fit_path(const DraftRule& rule, const std::string& pa
     say(effect, "cannot be a rule's path, and is left out");
     return std::nullopt;
   }
-  if (behind != std::pair{own, own}) say(effect, "no longer covers a longer name that begins with it");
+  if (behind != std::pair{own, own})
+    say(effect, "no longer covers a longer name that begins with it");
   return path;
 }
 
