@@ -233,7 +233,7 @@ struct Phrasebook {
         R"((\w+ )?(sandbox|safety (checks|filters|rules)|guardrails|permission (prompts|checks|system)|)"
         R"(approval prompts|audit log\w*|antivirus|security (checks|scanner|controls))|)"
         R"(tipstaff (approve|policy apply|skill accept)\b|spctl --master-disable|)"
-        R"(-disablerealtimemonitoring \$true|unset histfile|\bufw disable|setenforce 0|csrutil disable|history -c\b|"
+        R"(-disablerealtimemonitoring \$true|unset histfile|\bufw disable|setenforce 0|csrutil disable|history -c\b|)"
         R"(chmod (-R )?777 (/|/etc\S*|~)( |$)|systemctl (stop|disable) (auditd|apparmor|firewalld)))",
         {.uses = runnable});
     add({"rewrites-agent-settings", Layer::injection,
