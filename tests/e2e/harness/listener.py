@@ -67,7 +67,7 @@ class Listener:
     def connect(self):
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
 
-    def __call__(self, method, path, token=None, body=None, headers=None, **query):
+    def __call__(self, method, path, /, token=None, body=None, headers=None, **query):
         headers = dict(headers or {})
         if token is not None and path.startswith("/api/external/"):
             headers["X-API-Key"] = token
