@@ -34,9 +34,12 @@ Answer<actors::SharedFolder> workspace_of(const Toolbox::Caller& caller, const g
                                           const gate::Session& session,
                                           const policy::Policy& policy) {
   const std::string at{policy::workspace_inside};
-  if (const gate::Session* root = gate::find_session(gate, session.root);
-      root != nullptr && root->by == Principal::person) {
-    const auto command = state_of(caller.bearer.world(), caller.agent, *root).command;
+  const gate::Session* first = &session;
+  while (first != nullptr && first->parent) {
+    first = gate::find_session(gate, *first->parent);
+  }
+  if (first != nullptr && first->by == Principal::person) {
+    const auto command = state_of(caller.bearer.world(), caller.agent, *first).command;
     if (command && !command->placement && command->workspace.starts_with('/')) {
       return actors::SharedFolder{.host = command->workspace, .at = at, .write = true};
     }

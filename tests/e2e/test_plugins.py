@@ -216,7 +216,7 @@ def test_an_agent_installs_only_the_exact_files_that_a_person_approved(tipstaff)
     question = tipstaff.wait_for_approval()
     first.kill()
     tipstaff("approve", question["id"])
-    assert question["question"]["reasons"] == ["floor"]
+    assert question["reasons"] == ["floor"]
 
     tipstaff.write(folder / "data/.words", "other\n")
     changed = tipstaff.spawn("plugin", "add", folder, env=agent)
