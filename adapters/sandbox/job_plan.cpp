@@ -43,7 +43,11 @@ Result<void> share_folders(const actors::JobOrder& order, const OwnFolders& own,
     }
     if (folder.host != spec.workspace)
       (folder.write ? spec.write : spec.read).emplace_back(folder.host);
-    if (within(folder.host, own.root)) spec.lent.emplace_back(folder.host);
+
+    // A policy's mounts are all in /workspace. What is elsewhere the daemon has chosen itself.
+    if (within(folder.host, own.root) || !within(folder.at, policy::workspace_inside)) {
+      spec.lent.emplace_back(folder.host);
+    }
 
     if (const Path at = folder.at; at.parent_path() == policy::workspace_inside) {
       plan.mount_points.push_back(locate(workspace.host).real / at.filename());
