@@ -134,6 +134,12 @@ def test_provision_gets_no_secret_and_no_shared_folder(make_executor, tipstaff, 
     assert origin.requests[0].headers["Authorization"] == f"Bearer {VALUE}"
 
 
+def test_a_closed_input_is_an_empty_one(make_executor, tipstaff):
+    closed = tipstaff.start("sh", "-c", "tipstaff exec -- wc -c <&-", env=make_executor().env)
+
+    assert closed.wait().stdout == "0\n"
+
+
 def test_identity_arrives_on_the_first_line_of_input(make_executor, tipstaff):
     soul = tipstaff.write("SOUL.md", 'Be "kind".\nAlways.\n')
 

@@ -12,6 +12,7 @@
 #include "kernel/text/toml.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/exec_relay.hpp"
+#include "tools/cli/run_streams.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -92,7 +93,7 @@ Result<int> exec_command(const ExecOptions& options) {
   if (options.request.arguments.empty() && !options.close) {
     return failure("name a command: tipstaff exec -- COMMAND");
   }
-  const auto request = read_exec_request(options);
+  const auto request = check_streams().and_then([&] { return read_exec_request(options); });
   if (!request) return failure(request.error());
 
   const std::string& name = options.sandbox.name;

@@ -23,7 +23,7 @@ def processes_marked(marker):
 
 
 class Executor:
-    """`executor.sh("ls", "--in", "a")` returns the finished `tipstaff exec`, and `spawn` the running."""
+    """`executor.sh("ls", "--in", "a")` returns the finished `tipstaff exec`."""
 
     def __init__(self, tipstaff, policy, name="runner", flags=()):
         self.tipstaff = tipstaff
