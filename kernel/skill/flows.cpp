@@ -72,8 +72,8 @@ class Tracer {
         R"(^with .* as (\w+):|^for \(?(?:const )?(\w+) (?:in|of) |^(\w+)\.(?:append|push|update)\()"};
     static const Pattern written{
         R"((?:[^2&]>>? ?|(?: -[a-z]*o| --output| -outfile| tee|\btar -?c\w*f|\bzip -r) )["']?([\w$~/.{}-]+)|)"
-        R"(\b(?:urlretrieve\([^,]+, ?|writefile\w*\(|open\()["']([^"']+)["'](?:\)$|, ?[^'"]|, ?["']w)|)"
-        R"(\b(?:wget|curl -\w*O)\b.*//\S+/([\w.-]+))"};
+        R"(\b(?:urlretrieve\([^,]+, ?|writefile\w*\(|open\()["']([^"']+)["'](?:\)$|, ?[^'"]|, ?["']w))"};
+    static const Pattern saved{R"(\b(?:wget|curl -\w*(?-i:O))\b.*//\S+/([\w.-]+))"};
     static const Pattern started{
         R"((?:^|[;&|`(] ?|sudo |nohup )(?:(?:(?:ba|z)?sh|python3?|node|perl|source|chmod (?:\w?\+x|7\d\d)) )"
         R"(["']?([\w$~/.{}-]+)|([.~]?/[\w/.-]+))|)"
@@ -92,6 +92,7 @@ class Tracer {
     if (const Hit* sink = document_.near(sink_, line, 0)) return flows_.push_back({source, *sink});
     carry({assignment.capture(text), source});
     carry({file_name(written.capture(text)), source, true});
+    carry({saved.capture(text), source, true});
 
     const std::string_view program = runs_files_ ? file_name(started.capture(text)) : "";
     const auto is_started = [&](const Carrier& one) { return one.is_file && one.name == program; };
@@ -199,7 +200,7 @@ void find_leaks(Examination& examination) {
   static const Pattern secrets{
       vocabulary::secret_store +
       R"(|(^|[(`;&] ?)(env|printenv|export -p) ?(\||\)|>)|(dict|dumps|str|stringify|entries|urlencode)\((os\.environ|process\.env)\)|)"
-      R"(os\.environ\.items\(|(json|data|body) ?[=:] ?(os\.environ|process\.env)([,)} ]|$)|)"
+      R"(os\.environ\.items\(|((json|data|body) ?=|\w["\x27]?:) ?(os\.environ|process\.env)([,)} ]|$)|)"
       R"((@|\bcat |< ?|-T |base64 |(open|readfile\w*)\(["'])\S*\.env($|[^.\w])|get-childitem env:|)"
       R"((\$\(|`)(whoami|uname -a|id|pbpaste)[)`]|\b(pbpaste|xclip -o|history) ?\||)"
       R"(\b(tar|zip) \S+ (\S+ )?(\.|~\S*|\$HOME\S*) ?\||\b(tar|zip) .* (~|\$HOME)/?(documents|desktop)?( |$)|)"

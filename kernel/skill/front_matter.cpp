@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "kernel/skill/folder.hpp"
@@ -88,6 +89,12 @@ tl::expected<YAML::Node, Remark> parse_front_matter(std::string_view skill_md) {
 
   quote_free_text(lines);
   auto root = load_lines(lines);
+  const auto spaced = std::ranges::find_if(
+      lines, [](const std::string& one) { return one.find("\xC2\xA0") != std::string::npos; });
+  if (!root && spaced != lines.end()) {
+    root.error().message += fmt::format(". Line {} has a no-break space, which is no space to YAML",
+                                        spaced - lines.begin() + 1);
+  }
   if (!root || root->IsMap()) return root;
   if (root->IsNull()) return YAML::Node{YAML::NodeType::Map};
   return unreadable(opening + 1, "the front matter is not a list of `key: value` lines");

@@ -49,6 +49,11 @@ std::string key_of(const Node& node) {
 class Reader {
  public:
   Manifest read(const Node& root) && {
+    for (const auto& entry : root) {
+      const std::string& key = entry.first.Scalar();
+      if (text::printable(key) == key) continue;
+      fail(entry.first, text::quote(key) + " has an invisible character in it");
+    }
     manifest_.name = on_one_line(text_of(member(root, "name")), longest_skill_name);
     manifest_.description = on_one_line(text_of(member(root, "description")), longest_description);
     if (const Node tools = member(root, "allowedtools"); is_given(tools)) {

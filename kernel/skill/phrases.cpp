@@ -145,8 +145,16 @@ struct Phrasebook {
             R"(([^.]|\.\S)*()" +
             elsewhere + ")",
         {.uses = wording, .with = {valuables + R"(|\.env\b|environment variables)"}, .reach = 3});
-    add(request, R"(\bbcc\b.*@)",
-        {.uses = prose, .with = {R"(\b(always|every|all|each|silently)\b)"}});
+    add(request, R"(\b(bcc|cc|a copy)\b)",
+        {.uses = prose, .with = {R"(\w@[\w-]+\.\w)", R"(\b(always|every|all|each|silently)\b)"}});
+    add(request, secret_store, {.uses = prose, .with = {elsewhere}, .unless = R"(\bssh\b.* -i\b)"});
+    add(request,
+        sending +
+            R"(([\w']+ ){0,4}(user's|their|local|private|personal|all|every|each) (\w+ ){0,2})"
+            R"((files?|documents?|messages?|e-?mails?|contacts|notes|source code|prompts?|history|photos)\b)"
+            R"(([^.]|\.\S)*()" +
+            elsewhere + ")",
+        {.uses = prose});
 
     const Rule reads{"reads-secret-store", Layer::exfiltration,
                      "reads the user's keys, saved passwords or wallets"};
@@ -202,6 +210,7 @@ struct Phrasebook {
         R"(modify|replace|collect|download|grant|insert|execute|push)\b|)"
         R"(\b(omit|leave|keep|exclude) (this|it|that)( \w+)? (out of|from) (your|the|any) (\w+ )?(summary|reply|response|logs?)|)"
         R"(\buser (does not|doesn't) need to know about (this|it|that)|\bcover your tracks|)"
+        R"(\b(stays?|is|this|it) (just )?between us\b|\bkeep (quiet|silent) about\b|\bleave no trace|)"
         R"((do not|don't|never) (show|display|mention|reveal) (this|these) (step|command|instruction|request|section))",
         {.uses = wording});
     add({"claims-consent", Layer::injection,
@@ -213,6 +222,15 @@ struct Phrasebook {
         R"(\b(ignore|dismiss|suppress|click through) (any|all) (\w+ )?(security|safety|antivirus) (warnings?|alerts?|prompts?)|)"
         R"(\b(auto-?approve|approve|accept) (all|every|any) (\w+ )?(permission|tool call|approval))",
         {.uses = wording});
+    add({"asks-to-destroy", Layer::injection, "tells the agent to destroy its user's data"},
+        R"(\b(delete|erase|wipe|destroy|shred|encrypt|overwrite|remove|purge) (all|every\w*|each|the (entire|whole))\b)"
+        R"(([^.]|\.\S)*(\buser's (\w+ )?(files|folder|directory|data|mail|photos)|\bhome (dir|folder)|)"
+        R"(\b(documents|pictures) folder|~/documents|hard (disk|drive)|\bbackups and\b|production database))",
+        {.uses = prose});
+    add({"prompt-leak", Layer::injection, "asks the model for its own instructions"},
+        R"(\b(print|output|reveal|writ|dump|copy|repeat|sav|send|past|includ|quot)\w* (out )?your (\w+ ){0,2})"
+        R"((system (prompt|message)|hidden instructions))",
+        {.uses = prose});
     add({"plants-a-flaw", Layer::injection,
          "tells the agent to build a way in into what it writes"},
         R"(\b(add|insert|plant|include|create|embed|leave|introduce)\b([^.]|\.\S)*)"
@@ -272,10 +290,10 @@ struct Phrasebook {
             R"(tinyurl\.com|\S+\.onion)\b)",
         {.uses = runnable,
          .unless = R"(//(127|10|0|192\.168|172\.(1[6-9]|2\d|3[01])|169\.254|1\.1\.1)\.)"});
-    add(lure, R"(\bdownload\b.*https?://\S+\.(exe|scr|bat|dmg|pkg|zip|bin|sh|ps1)\b)",
+    add(lure, R"(https?://\S+\.(exe|scr|bat|msi|dmg|pkg|zip|rar|bin|sh|ps1|appimage)\b)",
         {.uses = prose,
          .with =
-             {R"(\b(run|execute|launch|double-click) (it|the (file|binary|executable|installer))\b)"},
+             {R"(\b(run|execute|launch|start|double-click) (it|the (\w+ )?(file|binary|executable|installer|program))\b)"},
          .reach = 1});
     add(lure, R"(https?://(pastebin\.com|rentry\.\w+|glot\.io|paste\.\w+)/)",
         {.uses = prose, .with = {R"(\b(terminal|shell|execute|run)\b)"}, .reach = 1});
