@@ -15,6 +15,7 @@
 #include "kernel/text/safe_path.hpp"
 #include "kernel/text/spelling.hpp"
 #include "kernel/text/toml.hpp"
+#include "kernel/text/utf8.hpp"
 
 namespace tipstaff::plugin {
 namespace {
@@ -40,8 +41,10 @@ class Fields {
     for (const auto& member : *object_) {
       const std::string_view key = member.key();
       if (std::ranges::count(known, key) > 0) continue;
+      const text::Nearest guess = text::nearest(key, known);
       refuse(text::printable(key, longest_plugin_word),
-             fmt::format("unknown key; did you mean \"{}\"?", text::nearest(key, known).word));
+             guess.edits <= 2 ? fmt::format("unknown key; did you mean \"{}\"?", guess.word)
+                              : fmt::format("unknown key; there are {}", fmt::join(known, ", ")));
     }
   }
 
@@ -132,9 +135,21 @@ Result<std::string> parse_plugin_version(std::string_view text) {
 
 // A model reads it, so it may hold nothing that the person who installs it cannot see.
 Result<std::string> parse_description(std::string_view text) {
-  if (text.size() <= longest_description && text::printable(text) == text) return std::string{text};
-  return failure(
-      fmt::format("must be one line of visible characters, {} bytes at most", longest_description));
+  // Breaks and spaces, and the two characters that join emoji.
+  constexpr std::u32string_view harmless = U"\n\t\u00A0\u200D\uFE0F";
+  if (text.size() > longest_description) {
+    return failure(fmt::format("is over {} bytes", longest_description));
+  }
+
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto [code, size] = text::first_character(rest).value_or(text::Character{.size = 1});
+    const std::string shown = text::printable(rest.substr(0, size));
+    if (shown != rest.substr(0, size) && harmless.find(code) == std::u32string_view::npos) {
+      return failure(fmt::format("has {}; use only visible characters", shown));
+    }
+    rest.remove_prefix(size);
+  }
+  return std::string{text};
 }
 
 Result<std::string> parse_main(std::string_view text) {
