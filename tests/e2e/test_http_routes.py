@@ -75,7 +75,8 @@ def test_the_description_has_exactly_the_routes_that_the_listener_has():
     served = re.findall(r'\{"([A-Z]*)",\s+"(/[^"]+)",\s+\w+,\s+Takes::', source)
 
     described = {(method, path) for method, path, _ in operations()}
-    assert {(method or "POST", path) for method, path in served} == described - {("GET", "/healthz")}
+    described.remove(("GET", "/healthz"))
+    assert {(method or "POST", path) for method, path in served} == described
 
 
 def test_every_route_takes_the_roles_that_are_described_and_no_other(listener, tokens):
@@ -88,7 +89,7 @@ def test_every_route_takes_the_roles_that_are_described_and_no_other(listener, t
         assert listener(method, path, "tipstaff_mistyped").status == 401, path
 
         for role, token in tokens.items():
-            # The stray field keeps a route of ours from doing anything, such as closing the session.
+            # The stray field keeps a route of ours from acting, as by closing the session.
             reply = listener(method, path, token, b'{"stray": 1}')
             turned_away = reply.status == 403 and b"token" in reply.body
             assert turned_away == (role not in roles_of(operation)), (path, role, reply)

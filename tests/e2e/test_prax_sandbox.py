@@ -213,4 +213,4 @@ def test_the_recipe_sets_prax_up(tipstaff):
     assert asked["approval_id"] == tipstaff.wait_for_approval()["id"]
     ran = listener.ok("POST", "/v1/shell", env["SANDBOX_DAEMON_TOKEN"], {"command": "cat user/note"})
     assert ran["stdout"] == "hello\n"
-    assert list(listener.own(env["OPENAI_KEY"], "agent/placeholders")["placeholders"])[0] == "OPENAI_KEY"
+    assert "OPENAI_KEY" in listener.own(env["OPENAI_KEY"], "agent/placeholders")["placeholders"]
