@@ -122,9 +122,8 @@ def test_our_routes_know_exactly_the_fields_that_are_described(tipstaff, listene
     assert ours and tipstaff.json("status")["records"] == records
 
 
-@pytest.mark.parametrize(
-    "body, cause",
-    [
+def test_a_bad_body_is_refused_with_its_cause(listener, session):
+    for body, cause in (
         (b"[]", "not a JSON object"),
         (b'{"tool": "a", "tool": "deploy"}', "refused"),
         (b'{"tool": "a", "arguments": {"k": 1, "k": 2}}', "refused"),
@@ -132,12 +131,9 @@ def test_our_routes_know_exactly_the_fields_that_are_described(tipstaff, listene
         (b'{"tool": "a", "argumnets": {}}', 'nearest known one is "arguments"'),
         (b'{"tool": "a", "traits": ["highrisk"]}', "highRisk"),
         (b'{"tool": "a", "arguments": ' + b'{"a":' * 500 + b"1" + b"}" * 501, "refused"),
-    ],
-    ids=["list", "twice", "twice inside", "bytes", "misspelt", "trait", "deep"],
-)
-def test_a_bad_body_is_refused_with_its_cause(listener, session, body, cause):
-    reply = listener("POST", "/api/v1/session/ask", session, body)
-    assert reply.status == 400 and cause in reply.json["error"]
+    ):
+        reply = listener("POST", "/api/v1/session/ask", session, body)
+        assert reply.status == 400 and cause in reply.json["error"], body
 
 
 def test_an_approval_is_spent_once_on_the_exact_call(tipstaff, listener, session):

@@ -15,7 +15,9 @@ def imported(tipstaff, original, *flags, status=0):
 
 
 def said(result, effect):
-    return [f"{one['where']}: {one['text']}" for one in result["differences"] if one["effect"] == effect]
+    return [
+        f"{one['where']}: {one['text']}" for one in result["differences"] if one["effect"] == effect
+    ]
 
 
 def outcome(tipstaff, result, method, url, tainted=False):
@@ -35,7 +37,9 @@ def test_a_prax_policy_comes_over_whole_and_passes_check(tipstaff):
             {"host": "*", "methods": ["get", "HEAD"], "action": "allow", "clean_only": True},
         ],
     }
-    path = tipstaff.write("windows.json", "\ufeff" + json.dumps(original, indent=1).replace("\n", "\r\n"))
+    path = tipstaff.write(
+        "windows.json", "\ufeff" + json.dumps(original, indent=1).replace("\n", "\r\n")
+    )
     printed = tipstaff("policy", "import", path)
     result = imported(tipstaff, original)
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import REPOSITORY, rule, wait_for
+from harness.engine import IMAGE
 from harness.listener import PRAX, Listener
 
 MOUNT = '[[mount]]\nname = "workspace"\npath = "{}"\n'
@@ -15,9 +16,9 @@ USER = "+15550100"
 
 
 class Daemon:
-    def __init__(self, tipstaff):
+    def __init__(self, tipstaff, settings=""):
         self.tipstaff = tipstaff
-        tipstaff.settings(PRAX)
+        tipstaff.settings(PRAX + settings)
         self.token = tipstaff.json("agent", "add", "prax")["token"]
         self.listener = Listener(tipstaff)
         self.folder = tipstaff.workspace / "15550100"
@@ -74,14 +75,30 @@ def test_commands_run_confined_and_the_workspace_lasts(tipstaff, daemon):
     assert daemon.shell(f"ls {tipstaff.home}")["exit_code"] != 0
 
     command = ["sh", "-c", 'cat a; echo "$WORD"']
-    second = daemon("POST", "exec", {"cmd": command, "cwd": "/workspace/sub", "env": {"WORD": "a b"}})
+    second = daemon(
+        "POST", "exec", {"cmd": command, "cwd": "/workspace/sub", "env": {"WORD": "a b"}}
+    )
     assert second.json == {"args": command, "returncode": 0, "stdout": "kept\na b\n", "stderr": ""}
 
-    assert daemon("POST", "exec", {"cmd": ["true"], "cwd": None, "env": None}).json["returncode"] == 0
+    assert (
+        daemon("POST", "exec", {"cmd": ["true"], "cwd": None, "env": None}).json["returncode"] == 0
+    )
     assert daemon("POST", "exec", {"cmd": ["no-such-program"]}).json["returncode"] == 127
     for bad in ({}, {"cmd": []}, {"cmd": "ls"}, {"cmd": ["ls"], "timeout": -1}):
         assert daemon("POST", "exec", bad).status == 422
     wait_for(lambda: tipstaff.json("status")["sessions"] == 0)
+
+
+def test_an_image_is_used_only_if_the_policy_names_it(tipstaff, engine):
+    tipstaff.env["DOCKER_HOST"] = engine.host
+    daemon = Daemon(tipstaff, f'image = "{IMAGE}"\n')
+    daemon.apply()
+    assert "image" in str(daemon.shell("touch made"))
+    assert not (tipstaff.workspace / "made").exists()
+
+    daemon.apply(extra=f'[sandbox]\nimages = ["{IMAGE}"]\n')
+    assert daemon.shell("test ! -e /usr/bin/python3 && touch made")["exit_code"] == 0
+    assert (tipstaff.workspace / "made").exists()
 
 
 def test_the_deadline_ends_a_command_that_ignores_signals(daemon):
@@ -211,6 +228,8 @@ def test_the_recipe_sets_prax_up(tipstaff):
     ask = {"capability": "prax.tool.send_email"}
     asked = listener.ok("POST", "/api/external/approvals", env["TEAMWORK_API_KEY"], ask)
     assert asked["approval_id"] == tipstaff.wait_for_approval()["id"]
-    ran = listener.ok("POST", "/v1/shell", env["SANDBOX_DAEMON_TOKEN"], {"command": "cat user/note"})
+    ran = listener.ok(
+        "POST", "/v1/shell", env["SANDBOX_DAEMON_TOKEN"], {"command": "cat user/note"}
+    )
     assert ran["stdout"] == "hello\n"
     assert "OPENAI_KEY" in listener.own(env["OPENAI_KEY"], "agent/placeholders")["placeholders"]
