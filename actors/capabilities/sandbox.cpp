@@ -240,8 +240,15 @@ Answer<api::Launch> Sandbox::launch_for(const api::ExecRequest& request) {
                       .mounts = options_.mounts,
                       .folder = folder_inside(translate_host_paths(request.folder, *folders)),
                       .environment = translated(request.environment)};
+
+  // With the host's path of a private workspace, the gate can wait for the first read.
+  const actors::SharedFolder& workspace = folders->front();
+  std::string watched =
+      workspace.is_private ? bearer_.services().files->real_path(workspace.host).value_or("") : "";
+
   const bool unset = request.timeout == Duration{};
   return api::Launch{.command = {.arguments = translated(request.arguments),
+                                 .workspace = std::move(watched),
                                  .sandbox = options_.provider,
                                  .image = options_.image,
                                  .placement = std::move(placement)},
