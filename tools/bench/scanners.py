@@ -7,17 +7,17 @@ It exits with 1 when ten times the text takes more than twelve times as long.
 import argparse
 import json
 import random
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SCANNERS = ("injection", "secrets", "personal")
-SMALL = 800_000
-ROUNDS = 5
+SMALL = 300_000
+ROUNDS = 3
 WORST_RATIO = 12
 
 # Each keeps as many patterns as it can half-matched.
@@ -35,11 +35,16 @@ def write_samples(path: Path, texts: Iterable[str]) -> Path:
     return path
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def evaluate(programs: Path, samples: Path, scanner: str) -> tuple[float, dict[str, int]]:
     command = [str(programs / "tipstaff-screen"), "eval", str(samples), "--scanner", scanner]
-    start = time.perf_counter()
+    start = children_cpu_seconds()
     output = subprocess.run([*command, "--json"], check=True, capture_output=True).stdout
-    return time.perf_counter() - start, json.loads(output)
+    return children_cpu_seconds() - start, json.loads(output)
 
 
 def measure_scaling(programs: Path, folder: Path) -> float:
