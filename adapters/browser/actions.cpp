@@ -188,7 +188,10 @@ Answer<browser::Deed> deed_of(const Answer<api::Ruling>& ruling) {
 io::Task<Answer<browser::Deed>> perform(Station& station, Caller caller, std::string tab,
                                         BrowserAction action) {
   const bool may_act = co_await station.turn.is_agents();
-  if (!may_act) co_return paused();
+  if (!may_act) {
+    co_await Referee::deny(caller, "a browser action", std::string{browser::paused_message});
+    co_return paused();
+  }
   const auto reached = co_await station.tabs.reach(std::move(tab));
   if (!reached) co_return refused(reached.error());
 

@@ -38,7 +38,10 @@ class Link {
 
   /// The same, and its result. It is sent at once, whenever the task is awaited.
   io::Task<Answer<json::object>> call(std::string_view session, std::string_view method,
-                                      json::object params = {});
+                                      json::object params);
+  io::Task<Answer<json::object>> call(std::string_view session, std::string_view method) {
+    return call(session, method, {});
+  }
 
   [[nodiscard]] bool ended() const { return ended_; }
   [[nodiscard]] bool congested() const { return outbox_.backlog() > largest_backlog; }

@@ -44,7 +44,6 @@ io::Task<Answer<json::object>> Page::call(std::string method, json::object param
                                           std::string session) {
   const auto is_paused = [this] { return hands_ == Hands::agents && station_.turn.persons; };
   if (is_paused()) co_return paused();
-  if (session.empty()) session = session_;
 
   auto result = co_await station_.link.call(session, method, std::move(params));
   if (is_paused()) co_return paused();

@@ -37,18 +37,21 @@ class Page {
   [[nodiscard]] Station& station() const { return station_; }
   [[nodiscard]] const std::string& tab() const { return tab_; }
 
-  /// An empty session is the tab's.
-  io::Task<Answer<json::object>> call(std::string method, json::object params = {},
-                                      std::string session = {});
+  /// In that session of a frame, or else in the tab's.
+  io::Task<Answer<json::object>> call(std::string method, json::object params, std::string session);
+  io::Task<Answer<json::object>> call(std::string method, json::object params) {
+    return call(std::move(method), std::move(params), session_);
+  }
+  io::Task<Answer<json::object>> call(std::string method) { return call(std::move(method), {}); }
 
   /// The page's own comes first.
   io::Task<Answer<std::vector<Frame>>> frames();
   io::Task<Answer<std::string>> url();
 
-  /// Calls a JavaScript function in that frame, with `all(selector)` in scope, and gives the remote
+  /// Calls a JavaScript function in that frame, with `all(selector)` and `shown(element)` in scope, and gives the remote
   /// object of its result.
   io::Task<Answer<json::object>> run(Frame frame, std::string_view function,
-                                     json::array arguments = {});
+                                     json::array arguments);
 
   /// The element that the function returns, from each frame where it returns one.
   io::Task<Answer<std::vector<Element>>> search(std::string_view function, json::array arguments);
@@ -58,7 +61,10 @@ class Page {
 
   /// Calls a JavaScript function with the element as `this`, and gives its value.
   io::Task<Answer<json::value>> apply(Element element, std::string_view function,
-                                      json::array arguments = {});
+                                      json::array arguments);
+  io::Task<Answer<json::value>> apply(Element element, std::string_view function) {
+    return apply(std::move(element), function, {});
+  }
 
   /// `settle` waits for the navigations that begin after this.
   void mark();

@@ -5,7 +5,7 @@
 #include "adapters/net/calls.hpp"
 #include "kernel/text/explain.hpp"
 #include "kernel/text/printable.hpp"
-#include "kernel/tool/call.hpp"
+#include "kernel/tool/unapproved.hpp"
 
 namespace tipstaff::cdp {
 namespace {
@@ -35,15 +35,6 @@ io::Task<Answer<void>> raise_leg(const Session& session, std::string cause, bool
   const gate::Input raise{gate::Raise{session.id(), std::move(cause), untrusted}};
   const Answer<Reply> reply = co_await put_to_gate(session, raise);
   co_return reply.map([](const Reply&) {});
-}
-
-api::Ruling unanswered(const api::Call& call, Verdict verdict, ApprovalStatus status) {
-  verdict.outcome = Outcome::deny;
-  verdict.reason = Reason::unanswered;
-  if (status == ApprovalStatus::denied) verdict.reason = Reason::person_denied;
-  if (status == ApprovalStatus::withdrawn) verdict.reason = Reason::withdrawn;
-  if (status == ApprovalStatus::spent) verdict.reason = Reason::not_approved;
-  return {verdict, text::report(tool::describe_call(call.tool, call.arguments).action, verdict)};
 }
 
 }  // namespace
@@ -94,7 +85,7 @@ io::Task<Answer<api::Ruling>> Referee::await_answer(const Caller& caller, const 
   }
 
   if (status != ApprovalStatus::approved && status != ApprovalStatus::granted) {
-    co_return unanswered(call, std::move(asking), status);
+    co_return tool::unapproved(call, std::move(asking), status);
   }
   co_return co_await io::call<api::Ruling>(*caller.session, &Session::spend, approval, call);
 }

@@ -1,21 +1,8 @@
 // The three calls that stand before a tool, as one.
 #include "adapters/rpc/client.hpp"
-#include "kernel/text/explain.hpp"
-#include "kernel/tool/call.hpp"
+#include "kernel/tool/unapproved.hpp"
 
 namespace tipstaff::rpc {
-namespace {
-
-api::Ruling unapproved(const api::Call& call, Verdict verdict, ApprovalStatus status) {
-  verdict.outcome = Outcome::deny;
-  verdict.reason = Reason::unanswered;
-  if (status == ApprovalStatus::denied) verdict.reason = Reason::person_denied;
-  if (status == ApprovalStatus::withdrawn) verdict.reason = Reason::withdrawn;
-  if (status == ApprovalStatus::spent) verdict.reason = Reason::not_approved;
-  return {verdict, text::report(tool::describe_call(call.tool, call.arguments).action, verdict)};
-}
-
-}  // namespace
 
 Answer<api::Ruling> Session::follow(const api::Call& call, const api::Ruling& asked,
                                     Duration patience) {
@@ -26,7 +13,7 @@ Answer<api::Ruling> Session::follow(const api::Call& call, const api::Ruling& as
   const ApprovalStatus status = progress->status;
   if (status == ApprovalStatus::pending) return asked;
   const bool approved = status == ApprovalStatus::approved || status == ApprovalStatus::granted;
-  return approved ? spend(approval, call) : unapproved(call, asked.verdict, status);
+  return approved ? spend(approval, call) : tool::unapproved(call, asked.verdict, status);
 }
 
 Answer<api::Ruling> Session::authorize(const api::Call& call,
@@ -35,7 +22,7 @@ Answer<api::Ruling> Session::authorize(const api::Call& call,
   while (ruling && ruling->verdict.outcome == Outcome::ask) {
     if (heartbeat && !heartbeat(*ruling)) {
       return withdraw(ruling->verdict.approval.value_or(ApprovalId{})).map([&] {
-        return unapproved(call, ruling->verdict, ApprovalStatus::withdrawn);
+        return tool::unapproved(call, ruling->verdict, ApprovalStatus::withdrawn);
       });
     }
     ruling = follow(call, *ruling);

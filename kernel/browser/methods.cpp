@@ -50,7 +50,7 @@ constexpr auto arranging_methods = std::to_array<MethodGroup>({
     {"Inspector", "disable enable"},
     {"Log", "clear disable enable"},
     {"Network",
-     "clearBrowserCache disable emulateNetworkConditions enable setBlockedURLs "
+     "clearBrowserCache disable emulateNetworkConditions emulateNetworkConditionsByRule enable setBlockedURLs "
      "setBypassServiceWorker setCacheDisabled setExtraHTTPHeaders setUserAgentOverride"},
     {"Page",
      "createIsolatedWorld disable enable getFrameTree getResourceTree "
@@ -62,6 +62,7 @@ constexpr auto arranging_methods = std::to_array<MethodGroup>({
      "removeBinding runIfWaitingForDebugger"},
     {"Security", "disable enable setIgnoreCertificateErrors"},
     {"Target", "detachFromTarget getTargetInfo setAutoAttach setDiscoverTargets"},
+    {"WebMCP", "disable enable"},
 });
 
 /// They read what the agent has already opened, or only end or continue what it has begun.

@@ -44,11 +44,8 @@ class BrowserRun {
     if (!verdict) return failure(verdict.error());
     if (verdict->outcome != Outcome::allow) return run_refused;
 
-    const Exit exit = run(json)
-                          .or_else([](const std::string& cause) {
-                            return Result<Exit>{{Ending::refused, run_refused, cause}};
-                          })
-                          .value();
+    const Result<Exit> ran = run(json);
+    const Exit exit = ran ? *ran : Exit{Ending::refused, run_refused, ran.error()};
     // Recording it without the daemon would start another, and so undo `tipstaff stop`.
     if (exec_.connected()) std::ignore = attachment_.conclude(exit);
     if (!exit.detail.empty()) tell(fmt::format("tipstaff: {}\n", exit.detail));
