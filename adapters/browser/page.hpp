@@ -48,10 +48,9 @@ class Page {
   io::Task<Answer<std::vector<Frame>>> frames();
   io::Task<Answer<std::string>> url();
 
-  /// Calls a JavaScript function in that frame, with `all(selector)` and `shown(element)` in scope, and gives the remote
-  /// object of its result.
-  io::Task<Answer<json::object>> run(Frame frame, std::string_view function,
-                                     json::array arguments);
+  /// Calls a JavaScript function in that frame, with `all(selector)` and `shown(element)` in scope,
+  /// and gives the remote object of its result.
+  io::Task<Answer<json::object>> run(Frame frame, std::string_view function, json::array arguments);
 
   /// The element that the function returns, from each frame where it returns one.
   io::Task<Answer<std::vector<Element>>> search(std::string_view function, json::array arguments);

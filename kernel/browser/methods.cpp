@@ -50,7 +50,8 @@ constexpr auto arranging_methods = std::to_array<MethodGroup>({
     {"Inspector", "disable enable"},
     {"Log", "clear disable enable"},
     {"Network",
-     "clearBrowserCache disable emulateNetworkConditions emulateNetworkConditionsByRule enable setBlockedURLs "
+     "clearBrowserCache disable emulateNetworkConditions emulateNetworkConditionsByRule enable "
+     "setBlockedURLs "
      "setBypassServiceWorker setCacheDisabled setExtraHTTPHeaders setUserAgentOverride"},
     {"Page",
      "createIsolatedWorld disable enable getFrameTree getResourceTree "

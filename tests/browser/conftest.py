@@ -1,6 +1,7 @@
 import pytest
 from chromium import Remote, start_driver
 from console_page import ConsolePage
+from guarded import World
 from harness import PATIENCE
 
 
@@ -30,3 +31,10 @@ def make_profile(browser):
 def console(tipstaff, make_profile):
     """The console's page, logged in."""
     return ConsolePage.log_in(tipstaff, make_profile())
+
+
+@pytest.fixture(scope="module")
+def world(programs, scratch, authority):
+    """One user and a few sites, for all the tests of a guarded browser in a file."""
+    with World(programs, scratch, authority).running() as made:
+        yield made
