@@ -30,7 +30,7 @@ def test_prax_hears_when_a_person_holds_its_browser_or_types_in_it(tipstaff):
     guarded.person("release")
     assert not control()["user_in_control"]
 
-    guarded.wait_for_screen(lambda screen: screen["tabs"])
+    guarded.wait_for_screen(lambda screen: screen["picture"])
     guarded.type("a")
     typed = control()
     assert typed["user_in_control"] and not typed["held"] and typed["seconds_since_user_input"] >= 0
