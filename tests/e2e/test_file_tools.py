@@ -195,7 +195,8 @@ def test_a_tree_survives_tar_out_and_in(tipstaff, connect):
     packed = tools.pack(path="one")["content"]
     tools.unpack(path="two", archive=packed)
 
-    assert tarfile.open(fileobj=io.BytesIO(packed)).getnames() == ["bin", "bin/é", "hard", "soft"]
+    with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
+        assert tar.getnames() == ["bin", "bin/é", "hard", "soft"]
     two = tipstaff.workspace / "two"
     assert (two / "soft").read_bytes() == (two / "hard").read_bytes() == b"tool"
     assert (two / "bin/é").stat().st_mode & 0o7777 == 0o755

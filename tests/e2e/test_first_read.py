@@ -46,7 +46,7 @@ class Project:
         question = self.tipstaff.wait_for_approval()
         self.tipstaff("deny", question["id"])
         running.wait()
-        return question["question"]["taint"]["cause"]
+        return question["taint"]["cause"]
 
     def marked(self):
         found = [file["path"] for file in self.tipstaff.json("private", "list")]
@@ -75,7 +75,7 @@ def test_a_host_is_allowed_before_the_read_and_held_after_it(either, tipstaff):
     question = tipstaff.wait_for_approval()
 
     assert either.origin.seen() == ["POST /before"]
-    assert question["question"]["taint"]["cause"] == "read .env"
+    assert question["taint"]["cause"] == "read .env"
     assert "read .env" in tipstaff("replay", "why", question["id"]).stdout
     tipstaff("approve", question["id"])
     running.wait()
@@ -109,7 +109,7 @@ def test_it_holds_for_a_command_that_the_daemon_runs(either, tipstaff):
         question = tipstaff.wait_for_approval()
         tipstaff("deny", question["id"])
         running.wait()
-        return question["question"]["taint"]["cause"]
+        return question["taint"]["cause"]
 
     assert cause_of_posting(first, "cat .env | tee copy") == "read .env"
     assert either.marked() == ["copy"]
@@ -169,7 +169,7 @@ def test_a_private_file_that_is_the_commands_input_taints(project, tipstaff):
         post = ["curl", "-sd", "@-", project.origin.url()]
         tipstaff.spawn_run(*post, policy=project.policy, stdin=secret)
 
-    assert tipstaff.wait_for_approval()["question"]["taint"]["cause"] == "read .env"
+    assert tipstaff.wait_for_approval()["taint"]["cause"] == "read .env"
 
 
 def test_a_file_that_cannot_be_watched_taints(project, tipstaff):

@@ -193,7 +193,7 @@ Answer<void> ToolRoot::walk_below(const Found& folder, bool strict,
 }
 
 Answer<std::string> ToolRoot::destination(const std::string& path) const {
-  const auto safe = relative(path);
+  auto safe = relative(path);
   if (!safe) return safe;
 
   std::string missing = ".";

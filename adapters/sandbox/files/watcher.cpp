@@ -101,7 +101,7 @@ class FileWatcher::Watch {
     if (!exists && !awaited) return {};
 
     for (const Link& link : place.links) {
-      const auto held = add(link.at, IN_ATTRIB | IN_MOVE_SELF, path).and_then([&] {
+      auto held = add(link.at, IN_ATTRIB | IN_MOVE_SELF, path).and_then([&] {
         return cover_way(link.at.parent_path(), path);
       });
       if (!held) return held;
