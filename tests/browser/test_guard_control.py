@@ -42,8 +42,10 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     box = "style='position:fixed;left:25%;top:25%;width:50%;height:50%'"
     world.bank.route("/pad", html(f"<textarea {box} oninput=\"fetch('/at?' + value)\"></textarea>"))
     script.goto(world.bank.url("/pad"))
-    script("running = (async () => { for (;;) await page.title() + await page.evaluate('1') })()"
-           ".catch((error) => error.message)")
+    script(
+        "running = (async () => { for (;;) await page.title() + await page.evaluate('1') })()"
+        ".catch((error) => error.message)"
+    )
 
     console = ConsolePage.log_in(world.tipstaff, make_profile())
     console.go_to("Browser")
@@ -53,7 +55,12 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     console.see("You have control")
 
     assert PAUSED in script("return await running")
-    for action in ("goto('about:blank')", "click('textarea')", "screenshot()", "keyboard.press('x')"):
+    for action in (
+        "goto('about:blank')",
+        "click('textarea')",
+        "screenshot()",
+        "keyboard.press('x')",
+    ):
         assert PAUSED in script.refused(f"await page.{action}")
 
     console.locator("canvas").click()
@@ -65,7 +72,7 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     script("await page.press('textarea', '!')")
     assert script("return await page.inputValue('textarea')") == "Hi 5?!"
     assert script("return keys") == "!"
-    assert "/at?Hi%20\"" not in script("return heard()")
+    assert '/at?Hi%20"' not in script("return heard()")
 
 
 def test_a_script_can_go_on_in_a_page_that_it_first_tried_while_paused(world, guarded, script):
@@ -88,7 +95,9 @@ def test_input_alone_pauses_and_no_typed_password_is_left_to_read(world, guarded
     assert PAUSED in script.refused("await page.inputValue('#pw')")
     guarded.person("release")
 
-    assert script("return [await page.inputValue('#user'), await page.inputValue('#pw'), keys]") == [
+    assert script(
+        "return [await page.inputValue('#user'), await page.inputValue('#pw'), keys]"
+    ) == [
         "ada",
         "",
         "",
@@ -137,7 +146,9 @@ def test_a_requested_login_is_in_a_tab_that_the_agent_never_sees(world, guarded,
 
 
 def test_the_person_answers_a_pages_dialog(world, guarded, script):
-    world.bank.route("/ask", html("<script>onkeyup = () => fetch('/said?' + prompt('Name?'))</script>"))
+    world.bank.route(
+        "/ask", html("<script>onkeyup = () => fetch('/said?' + prompt('Name?'))</script>")
+    )
     script.goto(world.bank.url("/ask"))
 
     guarded.type("x")

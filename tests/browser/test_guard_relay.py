@@ -188,7 +188,9 @@ def test_bad_commands_get_errors_and_the_connection_goes_on(guarded, script):
 
 def test_no_event_shows_a_cookie_or_an_authorization_header(world, script):
     token = "t0ken-of-the-page"
-    world.bank.route("/bearer", html(f"<script>t = () => 'Bearer ' + {list(token)}.join('')</script>"))
+    world.bank.route(
+        "/bearer", html(f"<script>t = () => 'Bearer ' + {list(token)}.join('')</script>")
+    )
 
     headers = script(
         """await page.route("**/account", (route) => route.continue());
@@ -282,8 +284,10 @@ def test_a_policy_can_put_an_action_to_a_person_and_a_crash_leaves_the_daemon_we
     script.connect(guarded)
     script.goto(world.sub.url("/login"))
 
-    script.begin("const box = await page.locator('button').boundingBox();"
-     "await page.mouse.click(box.x + 5, box.y + 5)")
+    script.begin(
+        "const box = await page.locator('button').boundingBox();"
+        "await page.mouse.click(box.x + 5, box.y + 5)"
+    )
     tipstaff("deny", tipstaff.wait_for_approval()["id"])
     assert "denied" in script.error()
     assert world.posted[world.sub] == []

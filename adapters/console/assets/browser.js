@@ -59,12 +59,12 @@ const release = make(
 );
 
 const address = make("input", { "aria-label": "Address", spellcheck: "false" });
-address.onkeydown = (event) => {
+address.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
   const typed = address.value.trim();
   give({ kind: "visit", text: /^(\w+:\/\/|about:)/.test(typed) ? typed : `https://${typed}` });
   canvas.focus();
-};
+});
 
 const dialogWords = make("p");
 const dialogAnswer = make("input", { "aria-label": "Your answer, if it asks for one" });
@@ -131,7 +131,8 @@ function showChips(row, items, pressed, choose) {
 
 /** @param {BrowserState} state */
 function wordsFor({ agent, paused, held, login }) {
-  if (login) return `Log in for ${agent}, then hand back. Check the address. It cannot see this tab.`;
+  if (login)
+    return `Log in for ${agent}, then hand back. Check the address. It cannot see this tab.`;
   if (held) return `You have control. ${agent} is paused until you hand back.`;
   if (paused) return `${agent} is paused until 30 s after your last input.`;
   return `${agent} has the browser.`;
@@ -186,7 +187,7 @@ async function follow() {
   if (following) return;
   following = true;
 
-  for (let listed = 0; holding || (element.isConnected && !document.hidden); ) {
+  for (let listed = 0; holding || (element.isConnected && !document.hidden);) {
     try {
       if (Date.now() - listed > IDLE_MS && (await chooseBrowser())) listed = Date.now();
       if (chosen) {
