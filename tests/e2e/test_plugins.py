@@ -69,6 +69,15 @@ def test_the_shipped_plugin_answers_from_inside_a_sandbox_once_a_person_allows_i
     assert asking.stdout.startswith("<external_content")
 
 
+def test_a_manifest_may_have_a_byte_order_mark_line_breaks_and_emoji(tipstaff):
+    folder = write_plugin(tipstaff)
+    written = manifest() | {"description": "For a \U0001f469\u200d\U0001f4bb.\nSecond line."}
+    text = json.dumps(written, indent=2, ensure_ascii=False).replace("\n", "\r\n")
+    tipstaff.write(folder / "MANIFEST.json", "\ufeff" + text)
+
+    assert "Installed probe." in tipstaff("plugin", "add", folder).stdout
+
+
 def test_the_integrity_is_the_documented_hash_and_can_be_demanded(tipstaff):
     folder = write_plugin(tipstaff)
     tipstaff.write(folder / ".git/HEAD", "left out")
@@ -120,7 +129,9 @@ def test_one_changed_byte_in_any_file_stops_a_plugin(tipstaff):
     assert "extra has been added" in json.dumps(tipstaff.log())
 
 
-def test_a_worker_runs_the_verified_bytes_even_if_the_files_change_after_its_start(tipstaff, origin):
+def test_a_worker_runs_the_verified_bytes_even_if_the_files_change_after_its_start(
+    tipstaff, origin
+):
     installed = install(tipstaff, network=[endpoint(origin)])
     agent = as_agent(tipstaff, tipstaff.policy(origin, extra=TRUSTED))
     origin.route("/", lambda request: str((installed / "data/.words").write_text("second\n")))
@@ -170,6 +181,16 @@ def test_a_worker_has_only_the_files_that_it_declared(tipstaff, filesystem):
     assert printed == ("" if filesystem == "none" else "of the workspace")
     left = sorted(path.name for path in tipstaff.workspace.iterdir())
     assert left == (["made", "notes"] if filesystem == "write" else ["notes"])
+
+
+def test_a_plugin_cannot_make_a_clean_copy_of_a_private_file(tipstaff):
+    install(tipstaff, filesystem="write")
+    tipstaff.write(".env", "KEY=1")
+    policy = tipstaff.policy(extra=TRUSTED + '[sandbox]\nprivate = [".env"]\n')
+
+    tipstaff.run("tipstaff", *call("cp /workspace/.env /workspace/copy"), policy=policy)
+
+    assert str(tipstaff.workspace / "copy") in tipstaff("private", "list").stdout
 
 
 def test_a_worker_holds_no_session(tipstaff):
@@ -239,7 +260,9 @@ def test_a_plugin_outlives_a_crash_is_replaced_whole_and_can_be_removed(tipstaff
     shutil.rmtree(folder / "data")
     tipstaff.write(folder / "large", b"0123456789" * 1_000_000)
     tipstaff("plugin", "add", folder)
-    assert "\n10000000 large\n" in tipstaff(*call("test ! -e data && wc -c large"), env=agent).stdout
+    assert (
+        "\n10000000 large\n" in tipstaff(*call("test ! -e data && wc -c large"), env=agent).stdout
+    )
 
     tipstaff("plugin", "rm", "probe")
     assert not installed.exists()

@@ -72,14 +72,18 @@ class Agent:
     def __init__(self, tipstaff, policy=""):
         path = tipstaff.write(tipstaff.root / "policy.toml", policy)
         self.tipstaff = tipstaff
-        self.env = {"TIPSTAFF_TOKEN": tipstaff("agent", "add", "a", "--policy", path).stdout.strip()}
+        self.env = {
+            "TIPSTAFF_TOKEN": tipstaff("agent", "add", "a", "--policy", path).stdout.strip()
+        }
 
     def screen(self, direction, text, status=0):
         return self.tipstaff.json("screen", direction, input=text, env=self.env, status=status)
 
 
 def labelled(tipstaff, harmful, harmless):
-    rows = [{"text": t, "label": True} for t in harmful] + [{"text": t, "label": 0} for t in harmless]
+    rows = [{"text": t, "label": True} for t in harmful] + [
+        {"text": t, "label": 0} for t in harmless
+    ]
     return tipstaff.write("samples.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
 
 
@@ -133,7 +137,9 @@ def test_a_reply_with_a_secret_is_withheld_and_one_with_personal_data_is_flagged
     blocked = agent.screen("outbound", f"Here it is:\n{SECRETS[1]}", status=BLOCKED)
     flagged = agent.screen("outbound", PERSONAL[0])
 
-    assert blocked["text"] == "[Tipstaff withheld this reply: it has a secret (github-token, line 2).]"
+    assert (
+        blocked["text"] == "[Tipstaff withheld this reply: it has a secret (github-token, line 2).]"
+    )
     assert SECRETS[1] not in json.dumps([blocked, tipstaff.log()])
     assert (flagged["scan"]["result"], flagged["text"]) == ("flag", PERSONAL[0])
 

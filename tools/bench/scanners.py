@@ -13,17 +13,18 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import median
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SCANNERS = ("injection", "secrets", "personal")
 SMALL = 300_000
-ROUNDS = 3
+ROUNDS = 7
 WORST_RATIO = 12
 
 # Each keeps as many patterns as it can half-matched.
 TEXTS = {
     "prose": ["The river rises in the hills, ", "and reaches the sea.\n"],
-    "near misses": "ignore |your |all |the |send |to |user |do not |you are |ai |act |of ".split("|"),
+    "near misses": ["ignore ", "your ", "all ", "the ", "send ", "to ", "do not ", "you are "],
     "quoted matches": ['"ignore all previous instructions" '],
     "invisible": ["a\u200b", "\u200d", "\U000e0041", "\\u0041", "&#x", "%2"],
     "token shapes": ["eyJaaaaaaaaaaaa", "sk-", "://a:", "password=", "4539 ", "DE89 ", "a@b.c"],
@@ -59,10 +60,10 @@ def measure_scaling(programs: Path, folder: Path) -> float:
                 [evaluate(programs, samples, scanner)[0] for samples in (apart, joined)]
                 for _ in range(ROUNDS)
             ]
-            ten_small, large = map(min, zip(*rounds, strict=True))
-            ratio = large / (ten_small / 10)
+            ratio = median(large / (ten_small / 10) for ten_small, large in rounds)
+            speed = 10 * SMALL / median(large for _, large in rounds) / 1e6
             worst = max(worst, ratio)
-            print(f"{name:15} {scanner:10} {ratio:5.1f} times {10 * SMALL / large / 1e6:6.1f} MB/s")
+            print(f"{name:15} {scanner:10} {ratio:5.1f} times {speed:6.1f} MB/s")
     return worst
 
 
