@@ -88,10 +88,12 @@ def test_the_kernel_includes_only_pure_libraries():
 
 
 def test_the_kernel_reads_no_clock_environment_or_randomness():
+    # A scanner's patterns name such calls, and make none.
+    comment_or_pattern = re.compile(r'//.*|R"\(.*?\)"')
     calls = [
         (name, call.group())
         for name, text in sources("kernel").items()
-        for call in IMPURE_CALLS.finditer(re.sub(r"//.*", "", text))
+        for call in IMPURE_CALLS.finditer(comment_or_pattern.sub("", text))
     ]
     assert calls == []
 
