@@ -168,7 +168,7 @@ Result<net::Endpoint> parse_declared_endpoint(std::string_view text) {
   return net::parse_endpoint(text, std::nullopt);
 }
 
-Result<Filesystem> parse_filesystem(std::string_view text) {
+Result<Filesystem> parse_workspace_access(std::string_view text) {
   return text::one_of<Filesystem>({filesystem_words.begin(), filesystem_words.end()})(text);
 }
 
@@ -181,7 +181,7 @@ void read_capabilities(const json::value& value, Manifest& manifest,
                        std::vector<std::string>& problems) {
   Fields fields{value, "capabilities", problems, {"network", "filesystem", "credentials"}};
   manifest.network = fields.values("network", parse_declared_endpoint);
-  manifest.filesystem = fields.value("filesystem", parse_filesystem);
+  manifest.filesystem = fields.value("filesystem", parse_workspace_access);
   manifest.credentials = fields.values("credentials", secret::parse_name);
 }
 
