@@ -19,7 +19,7 @@ Answer<void> make_room(const Bearer& bearer, const AgentName& agent) {
 
   const gate::Session* stalest = nullptr;
   for (const auto& [id, session] : gate->sessions) {
-    if (session.parent || families_in_use.contains(id)) continue;
+    if (session.parent || families_in_use.contains(session.root)) continue;
     if (stalest == nullptr || session.seen < stalest->seen) stalest = &session;
   }
   if (stalest == nullptr) {
