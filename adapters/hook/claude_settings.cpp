@@ -12,6 +12,8 @@ namespace {
 
 using text::JsonView;
 
+constexpr std::string_view block_on_failure = "|| exit 2";
+
 // Claude Code lets a call go on when a hook times out, crashes or is not found. So it is given
 // longer than the hook takes, and every failure becomes status 2, which blocks.
 std::string group_for(const std::vector<std::string>& command, Duration patience) {
@@ -23,11 +25,22 @@ std::string group_for(const std::vector<std::string>& command, Duration patience
   }
   return fmt::format(
       R"({{"hooks":[{{"type":"command","command":{},"timeout":{},"onFailure":"block"}}]}})",
-      json_string(line + "|| exit 2"), timeout.count());
+      json_string(line.append(block_on_failure)), timeout.count());
 }
 
+/// A line that also runs something else is the user's.
 bool is_ours(const JsonView& hook) {
-  const std::string command = hook["command"].string();
+  std::string command = hook["command"].string();
+  if (command.ends_with(block_on_failure)) command.resize(command.size() - block_on_failure.size());
+
+  bool quoted = false;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    const char c = command[at];
+    if (c == '\'') quoted = !quoted;
+    if (quoted) continue;
+    if (c == '\\') ++at;
+    if (c == ';' || c == '&' || c == '|' || c == '\n') return false;
+  }
   return command.find("tipstaff hook claude-code") != std::string::npos ||
          command.find("tipstaff' hook claude-code") != std::string::npos;
 }

@@ -49,17 +49,19 @@ def test_a_file_in_a_prompt_taints(tipstaff):
     assert taint(tipstaff)
 
 
-@pytest.mark.parametrize("sink", ["Bash", "WebFetch", "mcp__mail__send", "ToolOfALaterVersion"])
-def test_a_conversations_trifecta_asks_and_anothers_does_not(tipstaff, sink):
+def test_a_conversations_trifecta_asks_and_anothers_does_not(tipstaff):
     first = [begin(tipstaff, event(tool)) for tool in ("Read", "WebSearch", "Task", "Glob")]
     assert [process.wait().returncode for process in first] == [0] * 4
-    tipstaff(*HOOK, input=event(sink, session="two"))
 
-    held = begin(tipstaff, event(sink))
-    tipstaff("deny", tipstaff.wait_for_approval()["id"])
-    assert held.wait().returncode == 2
-    assert "private data and untrusted content" in held.stderr
-    assert tipstaff.json("status")["sessions"] == 2
+    sinks = ["Bash", "WebFetch", "mcp__mail__send", "ToolOfALaterVersion"]
+    for sink in sinks:
+        tipstaff(*HOOK, input=event(sink, session=sink))
+
+        held = begin(tipstaff, event(sink))
+        tipstaff("deny", tipstaff.wait_for_approval()["id"])
+        assert held.wait().returncode == 2
+        assert "private data and untrusted content" in held.stderr
+    assert tipstaff.json("status")["sessions"] == 1 + len(sinks)
 
 
 def test_an_edit_of_the_hooks_own_settings_is_held_until_approved(tipstaff):
@@ -108,11 +110,9 @@ def test_fetched_content_is_scanned_and_local_content_is_not(tipstaff):
     assert INJECTION not in fetched.stdout
 
 
-@pytest.mark.parametrize(
-    "text", ["", "{", "[]", "{}", event(""), event("Read", session=""), event("a b")]
-)
-def test_input_that_cannot_be_understood_blocks(tipstaff, text):
-    assert tipstaff(*HOOK, input=text, status=2).stderr.startswith("tipstaff: ")
+def test_input_that_cannot_be_understood_blocks(tipstaff):
+    for text in ["", "{", "[]", "{}", event(""), event("Read", session=""), event("a b")]:
+        assert tipstaff(*HOOK, input=text, status=2).stderr.startswith("tipstaff: ")
 
 
 def test_a_mistaken_command_line_blocks(tipstaff):
@@ -132,14 +132,15 @@ def test_a_daemon_that_hangs_or_cannot_start_blocks(tipstaff):
 
 
 def test_installing_keeps_every_setting_and_can_be_repeated(tipstaff):
-    theirs = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
+    commands = ["lint", "audit && tipstaff hook claude-code"]
+    theirs = {"matcher": "Bash", "hooks": [{"type": "command", "command": one} for one in commands]}
     before = {"z": 10**30, "hooks": {"Stop": [theirs], "PreToolUse": [theirs]}, "é": {"a": []}}
     kept = tipstaff.write("dotfiles/settings.json", "\ufeff" + json.dumps(before))
     kept.chmod(0o640)
     link = tipstaff.write(".claude/other", "").with_name("settings.local.json")
     link.symlink_to(kept)
 
-    tipstaff(*HOOK, "--install", "--timeout", "1m")
+    tipstaff(*HOOK, "--install", "--policy", tipstaff.policy(name="it's a & b.toml"))
     tipstaff(*HOOK, "--install")
     after = json.loads(kept.read_text())
     assert link.is_symlink() and stat.S_IMODE(kept.stat().st_mode) == 0o640
