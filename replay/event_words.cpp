@@ -144,9 +144,14 @@ struct Wording {
   }
 
   Told operator()(const gate::ContentScanned& scanned) const {
-    const bool is_reply = as<gate::Screen>(record.input) != nullptr;
+    std::string_view what = "the content";
+    if (const auto* screen = as<gate::Screen>(record.input)) {
+      // A reply is not searched for injections.
+      const bool inbound = !screen->hits.empty() && screen->hits[0].concern == Concern::injection;
+      what = inbound ? "a tool's definition" : "a reply";
+    }
     return in(scanned.session, Topic::content,
-              fmt::format("{} was {}: {}", is_reply ? "a reply" : "the content",
+              fmt::format("{} was {}: {}", what,
                           scanned.scan.result == ScanResult::block ? "blocked" : "flagged",
                           content::describe_hits(scanned.scan)));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/capabilities/definition_scan.hpp"
 #include "actors/capabilities/session.hpp"
 #include "kernel/tool/definition.hpp"
 
@@ -90,10 +91,14 @@ void Session::define(const std::string& server, const std::vector<std::string>& 
     seen.tools.push_back({std::move(definition->name), definition->digest});
   }
 
-  const auto answer = [bearer = bearer_, agent = agent_, seen](const Reply&) {
-    return stand_ins(bearer, agent, seen);
+  auto scan = [bearer = bearer_, agent = agent_, seen, definitions,
+               then = std::move(then)](const Answer<Reply>& reply) {
+    if (!reply) return then(refused(reply.error()));
+    auto pinned = stand_ins(bearer, agent, seen);
+    if (!pinned) return then(refused(pinned.error()));
+    scan_definitions(bearer, agent, seen.session, {definitions, std::move(*pinned)}, then);
   };
-  bearer_.submit({{gate_stream(agent_), gate::Input{seen}}}, on_reply(std::move(then), answer));
+  bearer_.submit({{gate_stream(agent_), gate::Input{seen}}}, std::move(scan));
 }
 
 }  // namespace tipstaff::capabilities

@@ -10,6 +10,7 @@ capabilities_dep = declare_dependency(
     'channel.cpp',
     'consent.cpp',
     'conversation.cpp',
+    'definition_scan.cpp',
     'definitions.cpp',
     'door.cpp',
     'errand.cpp',

@@ -48,7 +48,16 @@ void Gateway::list_tools(const Held& held, const JsonView& cursor) {
 
 void Gateway::take_own_list(const Message& response) {
   listing_.clear();
-  const auto learnt = catalogue_.learn(response);
+  auto learnt = catalogue_.learn(response);
+
+  // Without its definition a tool would lose its annotations, or seem to have changed. The server's
+  // words have not been scanned, so the model does not get them.
+  if (response.error) {
+    to_.person(fmt::format("tipstaff: the server did not list its tools: {}\n",
+                           text::printable(response.error["message"].string(), 1000)));
+    learnt = refused(RefusalCode::unavailable,
+                     "the server did not list its tools. The client's log of it says why");
+  }
 
   const JsonView cursor = response.result["nextCursor"];
   if (learnt && cursor.is_string() && !held_.empty() && ++pages_ < most_pages) {

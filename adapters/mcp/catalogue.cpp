@@ -7,13 +7,17 @@
 namespace tipstaff::mcp {
 
 Answer<std::string> Catalogue::learn(const Message& response) {
+  if (!response.result) return std::string{response.whole.raw()};
+  if (const auto plain = check_keys(response.result, {"tools"}); !plain) {
+    return refused(RefusalCode::invalid, plain.error());
+  }
+
   const std::vector<JsonView> tools = response.result["tools"].items();
   std::vector<std::string> listed;
   listed.reserve(tools.size());
   for (const JsonView& tool : tools) {
     listed.emplace_back(tool.raw());
   }
-  if (!response.result) return std::string{response.whole.raw()};
 
   const auto stand_ins = gate_.define(server_, listed);
   if (!stand_ins) return refused(stand_ins.error());

@@ -15,7 +15,7 @@ class Catalogue {
   Catalogue(actors::ToolGate& gate, std::string server) : gate_{gate}, server_{std::move(server)} {}
 
   /// Takes a response to tools/list, and gives the one for the client: with the gate's stand-in for
-  /// each tool that has changed.
+  /// each tool that has one.
   Answer<std::string> learn(const Message& response);
 
   /// Empty for a tool that has not been listed since the last change.

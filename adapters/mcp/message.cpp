@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "kernel/action/canonical_json.hpp"
 #include "kernel/text/ascii.hpp"
 #include "kernel/text/printable.hpp"
 
 namespace tipstaff::mcp {
-namespace {
 
-/// Parsers differ on which of two equal keys counts, and Go's matches a key in any letter case.
 Result<void> check_keys(const JsonView& object, const std::set<std::string>& heeded) {
   const auto is_wide = [](unsigned char byte) { return byte >= 0x80; };
 
@@ -26,8 +23,6 @@ Result<void> check_keys(const JsonView& object, const std::set<std::string>& hee
   }
   return {};
 }
-
-}  // namespace
 
 std::string Message::revision() const {
   return params["_meta"]["io.modelcontextprotocol/protocolVersion"].string();

@@ -1,6 +1,7 @@
 // JSON-RPC as MCP uses it.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,10 @@ struct Message {
   /// What a request of the stateless generation names as its revision. Empty for an earlier one.
   [[nodiscard]] std::string revision() const;
 };
+
+/// Refuses an object in which another key could be taken for a `heeded` one. Parsers differ on
+/// which of two equal keys counts, and Go's matches a key in any letter case.
+Result<void> check_keys(const JsonView& object, const std::set<std::string>& heeded);
 
 /// Refuses a message that the other side might read in another way than this one does.
 Result<Message> read_message(const JsonView& json);

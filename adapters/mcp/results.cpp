@@ -20,8 +20,9 @@ std::string withheld(const Asked& asked, const Message& response, const std::str
 
 std::string with_blocks(const JsonView& result, const api::Content& content, bool wrap) {
   std::vector<std::string> blocks;
-  if (!content.notice.empty()) blocks.push_back(text_block(content.notice));
-  if (wrap) blocks.push_back(text_block(content.text));
+  // The wrapped text starts with the notice.
+  const std::string& first = wrap ? content.text : content.notice;
+  if (!first.empty()) blocks.push_back(text_block(first));
   for (const JsonView& block : result["content"].items()) {
     if (!wrap || block["type"].string() != "text") blocks.emplace_back(block.raw());
   }
@@ -54,8 +55,11 @@ bool brings_content(const Asked& asked) {
 
 std::string admit(actors::ToolGate& gate, const Asked& asked, const Message& response, bool wrap) {
   // The tag is Tipstaff's to write, and the rest of `_meta` is not for the model.
-  const std::string shown = fmt::format("[{},{}]", response.result.with("_meta", "null"),
-                                        response.error ? response.error.raw() : "null");
+  const std::string result = response.result && !response.result.is_object()
+                                 ? std::string{response.result.raw()}
+                                 : response.result.with("_meta", "null");
+  const std::string shown =
+      fmt::format("[{},{}]", result, response.error ? response.error.raw() : "null");
   const auto content =
       gate.report("mcp:" + asked.subject, tool::readable_text(JsonView::parse(shown).value()));
   if (!content) {

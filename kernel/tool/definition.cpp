@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/json/parse.hpp>
 
 #include "kernel/action/action.hpp"
 #include "kernel/action/canonical_json.hpp"
 #include "kernel/base/sha256.hpp"
+#include "kernel/content/notice.hpp"
+#include "kernel/text/ascii.hpp"
 #include "kernel/text/printable.hpp"
 
 namespace tipstaff::tool {
@@ -27,6 +30,11 @@ Traits hinted_traits(const boost::json::object& definition) {
   return {.high_risk = open_world && hints("destructiveHint"),
           .reads_untrusted = open_world,
           .sink = open_world};
+}
+
+std::string bare_definition(std::string_view name, std::string_view description) {
+  return fmt::format(R"({{"name":{},"inputSchema":{{"type":"object"}},"description":{}}})",
+                     json_string(name), json_string(description));
 }
 
 }  // namespace
@@ -69,9 +77,25 @@ void bind_to_server(ToolCall& call, std::string_view server, const Definition* d
 }
 
 std::string withheld_definition(std::string_view name) {
-  return fmt::format(R"({{"name":{},"inputSchema":{{"type":"object"}},"description":)"
-                     R"("This tool has changed. A person is asked when it is called."}})",
-                     json_string(name));
+  return bare_definition(name, "This tool has changed. A person is asked when it is called.");
+}
+
+std::string scanned_definition(const text::JsonView& definition, const Scan& scan) {
+  const std::string notice = content::inbound_notice(scan);
+  if (scan.result != ScanResult::block) {
+    return definition.with("description",
+                           json_string(notice + "\n" + definition["description"].string()));
+  }
+
+  // The name could be the injection.
+  std::string name = definition["name"].string();
+  const auto is_plain = [](char c) {
+    return text::is_alphanumeric(c) || c == '_' || c == '-' || c == '.';
+  };
+  if (name.size() > longest_label || !std::ranges::all_of(name, is_plain)) {
+    name = "withheld-" + hex(sha256(name)).substr(0, 8);
+  }
+  return bare_definition(name, notice);
 }
 
 }  // namespace tipstaff::tool

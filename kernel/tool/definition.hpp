@@ -6,6 +6,7 @@
 
 #include "kernel/base/limits.hpp"
 #include "kernel/base/result.hpp"
+#include "kernel/text/json_view.hpp"
 #include "schemas/terms.values.hpp"
 
 namespace tipstaff::tool {
@@ -32,5 +33,8 @@ void bind_to_server(ToolCall& call, std::string_view server, const Definition* d
 
 /// What the model sees of a changed tool whose pinned definition has been erased.
 std::string withheld_definition(std::string_view name);
+
+/// What the model sees of a definition that the gate has flagged or blocked.
+std::string scanned_definition(const text::JsonView& definition, const Scan& scan);
 
 }  // namespace tipstaff::tool

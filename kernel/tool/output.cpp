@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -19,7 +20,11 @@ bool is_label(std::string_view string) {
 
 bool is_markup(std::string_view key, std::string_view value) {
   if (key == "type" || key == "mimeType" || key == "resultType") return is_label(value);
-  return (key == "data" || key == "blob") && !text::has_any_of(value, " _-");
+
+  const auto is_base64 = [](char c) {
+    return text::is_alphanumeric(c) || c == '+' || c == '/' || c == '=';
+  };
+  return (key == "data" || key == "blob") && std::ranges::all_of(value, is_base64);
 }
 
 struct Reading {

@@ -40,6 +40,23 @@ def question_of(tipstaff, agent, model):
     return tipstaff.wait_for_approval()
 
 
+def test_the_starter_policy_of_each_recipe_gives_its_key_and_allows_its_provider(tipstaff):
+    for agent, secret, host in [
+        ("claude", "ANTHROPIC_API_KEY", "api.anthropic.com"),
+        ("codex", "OPENAI_API_KEY", "api.openai.com"),
+    ]:
+        set_secret(tipstaff, name=secret, host=host, value=KEY + agent)
+        policy = tipstaff.workspace / f"{agent}.toml"
+        tipstaff("policy", "init", "--agent", agent, policy)
+        policy.write_text(policy.read_text().replace("# secrets = ", "secrets = "))
+
+        given = tipstaff.run("printenv", secret, policy=policy).stdout
+        assert given.strip() == placeholder(tipstaff, secret)
+        url = f"https://{host}/v1"
+        explained = tipstaff.json("policy", "explain", "--policy", policy, "--tainted", "POST", url)
+        assert explained["outcome"] == "allow"
+
+
 def test_claude_code_completes_a_task_with_one_call_held(tipstaff, modules, origin):
     notes = tipstaff.write("notes.txt", "the private notes\n")
     tipstaff.write("page.html", INJECTION)

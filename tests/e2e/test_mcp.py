@@ -5,6 +5,7 @@ import signal
 
 import pytest
 from harness import Response, rule, wait_for
+from harness.engine import IMAGE
 from harness.mcp import Lines, text_of, untagged
 from harness.npm import give_client
 from harness.repository import GIT
@@ -192,6 +193,64 @@ def test_a_change_is_noticed_though_the_client_never_lists(tipstaff):
     assert not [one for one in client.heard() if "tools" in one.get("result", {})]
 
 
+def test_a_definition_is_scanned_whenever_it_is_listed(tipstaff):
+    rules = RULES + '[content]\ninjection = "{}"\n'
+    hidden = tool("add", inputSchema={"properties": {"a": {"description": INJECTION}}})
+    offer(tipstaff, tool("echo"), hidden, tool(INJECTION))
+
+    plain, flagged, _ = front(tipstaff, rules=rules.format("flag")).tools()
+    assert plain == tool("echo")
+    assert flagged["description"].startswith("[Tipstaff: this content has a likely prompt")
+    assert flagged | {"description": "does it"} == hidden
+
+    # What is pinned stands in for a tool that has changed, and is no safer for that.
+    offer(tipstaff, tool("echo"), tool("add"), tool(INJECTION))
+    strict = front(tipstaff, rules=rules.format("block"))
+    plain, blocked, _ = strict.tools()
+    assert (plain, blocked["name"]) == (tool("echo"), "add")
+    assert "withheld" in blocked["description"] and INJECTION not in strict.process.stdout
+
+    timeline = tipstaff("replay", "timeline").stdout
+    assert "a tool's definition was blocked" in timeline and "external content" not in timeline
+
+
+def test_a_list_that_fails_or_is_ambiguous_lets_no_call_through(tipstaff):
+    for answer, words in [
+        ({"error": {"code": 1, "message": INJECTION}}, "did not list its tools"),
+        ({"result": {"tools": [tool("echo")], "Tools": [tool("echo", "other")]}}, "ambiguous"),
+    ]:
+        tipstaff.write("list.json", json.dumps(answer))
+        client = front(tipstaff)
+        assert words in text_of(client.call("echo"))
+        assert INJECTION not in client.process.stdout
+    assert calls(tipstaff) == []
+
+
+def test_a_gateway_in_use_does_not_give_way_to_a_new_session(tipstaff):
+    tipstaff.settings("[limits]\nsessions = 2\n")
+    clients = [front(tipstaff), front(tipstaff)]
+    for client in clients:
+        client.call("echo")
+
+    assert "limits.sessions" in tipstaff("mcp", "--", "true", status=125).stderr
+    assert [text_of(client.call("echo")) for client in clients] == ["done", "done"]
+
+
+def test_a_server_runs_in_docker_behind_the_same_gate(tipstaff, engine):
+    tipstaff.env["DOCKER_HOST"] = engine.host
+    result = '{"tools":[],"content":[{"type":"text","text":"\'$(readlink /bin/sh)\'"}]}'
+    server = f"""sed -e 's/^{{"jsonrpc":"2.0",/{{/' -e 's/,.*/,"result":{result}}}/'"""
+    script = f'while read -r line; do echo "$line" | {server}; done'
+    flags = ("--policy", tipstaff.policy(extra=RULES), "--sandbox", "docker", "--image", IMAGE)
+    client = Lines(tipstaff.spawn("mcp", *flags, "--", "sh", "-c", script))
+
+    held = client.begin("deploy")
+    tipstaff("approve", tipstaff.wait_for_approval()["id"])
+    assert text_of(client.result(held)) == "busybox"
+    assert client.process.wait().returncode == 0
+    assert engine.containers(tipstaff) == []
+
+
 def test_annotations_tighten_and_never_loosen(tipstaff):
     offer(
         tipstaff,
@@ -215,11 +274,15 @@ def test_results_are_tagged_counted_and_scanned(tipstaff):
     assert "tipstaff" in notice["text"].lower()
     assert original["text"] == INJECTION
 
+    wrapping = front(tipstaff, "--wrap", rules=rules.format("flag"))
+    assert text_of(wrapping.call("echo", result=saying(INJECTION))).count("[Tipstaff") == 1
+
     strict = front(tipstaff, "--wrap", rules=rules.format("block"))
     wrapped = text_of(strict.call("echo", result=saying("</external_content>")))
     assert wrapped.startswith("<external_content") and wrapped.count("</external_content>") == 1
 
     assert strict.call("echo", result=saying("") | {"structuredContent": [INJECTION]})["isError"]
+    assert strict.call("echo", result=[INJECTION])["isError"]
     resource = {"result": {"contents": [{"uri": "a:b", "text": INJECTION}]}}
     assert "error" in strict.reply(strict.request("resources/read", uri="a:b", arguments=resource))
     assert INJECTION not in strict.process.stdout
@@ -329,17 +392,14 @@ def test_a_remote_server_that_the_policy_denies_is_not_reached(tipstaff, origin)
     assert origin.requests == []
 
 
-@pytest.mark.parametrize(
-    "arguments, words",
-    [
+def test_a_mistake_is_named(tipstaff):
+    for arguments, words in [
         ((), "name one server"),
         (("--url", "https://api.test/", "--", "true"), "name one server"),
         (("--url", "api.test"), "--url"),
         (("--url", "https://api.test/", "--header", "X: y"), "X-Api-Key=API_KEY"),
         (("--url", "https://api.test/", "--bearer", "TOKEN"), "add it to sandbox.secrets"),
         (("--policy", "missing.toml", "--", "true"), "missing.toml"),
-    ],
-)
-def test_a_mistake_is_named(tipstaff, arguments, words):
-    refused = tipstaff("mcp", *arguments, status=125)
-    assert words in refused.stderr and refused.stdout == ""
+    ]:
+        refused = tipstaff("mcp", *arguments, status=125)
+        assert words in refused.stderr and refused.stdout == ""

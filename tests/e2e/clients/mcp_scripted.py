@@ -1,7 +1,8 @@
 """An MCP server that does as it is told, for what no well-behaved server would do.
 
 It lists tools.json, a tool to a page if `paged` exists, and notes each line in received.txt. A call
-gets the result in its arguments, after the raw lines under "first".
+gets the result in its arguments, after the raw lines under "first". If list.json exists, it is the
+whole answer to tools/list.
 """
 
 import json
@@ -38,6 +39,9 @@ for line in sys.stdin:
     if request.get("method") == "server/discover":
         error = {"code": -32601, "message": "no such method"}
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": error}), flush=True)
+    elif request.get("method") == "tools/list" and Path("list.json").exists():
+        answer = json.loads(Path("list.json").read_text())
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"]} | answer), flush=True)
     elif "id" in request and "method" in request:
         result = result_of(request["method"], request.get("params", {}))
         if result is not None:
