@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "actors/capabilities/errand.hpp"
 #include "actors/capabilities/holder.hpp"
 #include "actors/capabilities/taint_hold.hpp"
 #include "adapters/net/calls.hpp"

@@ -73,11 +73,39 @@ def test_no_token_lowers_taint_and_it_outlasts_a_crash(tipstaff, prax):
         assert prax.http("POST", "/taint", token, {"tainted": 0}).status == 400
         assert prax.http("POST", "/taint", token, {}).status == 400
         prax.http.ok("POST", "/taint", token, {"tainted": True, "ttl": 0})
-    assert tipstaff.json("status")["sessions"] == 1
+    wait_for(lambda: tipstaff.json("status")["sessions"] == 1)
 
     tipstaff.kill_daemon()
     prax.http.find()
     assert prax.http.ok("GET", "/status", prax.admin)["tainted"]
+
+
+def test_a_long_ttl_is_still_held_after_a_restart_and_a_shorter_raise(tipstaff, prax):
+    def recorded(event):
+        return tipstaff("log", "--json").stdout.count(f'"session":{{"{event}":')
+
+    prax.http.ok("POST", "/taint", prax.taint, RAISE | {"ttl": 3600})
+    for end in (lambda: tipstaff("stop"), tipstaff.kill_daemon):
+        renewals = recorded("renewed")
+        end()
+        prax.http.find()
+        wait_for(lambda renewals=renewals: recorded("renewed") > renewals)
+
+    prax.http.ok("POST", "/taint", prax.taint, RAISE)
+    assert (recorded("opened"), recorded("closed")) == (1, 0)
+
+    prax.http.ok("POST", "/taint", prax.taint, RAISE | {"ttl": 7200})
+    wait_for(lambda: (recorded("opened"), recorded("closed")) == (2, 1))
+
+
+def test_sessions_that_crowd_the_limit_do_not_push_the_taint_out(tipstaff):
+    tipstaff.settings(PRAX + "[limits]\nsessions = 2\n")
+    token = tipstaff.json("agent", "add", "prax")["token"]
+    http = Listener(tipstaff)
+    http.ok("POST", "/taint", token, RAISE)
+
+    opened = [http("POST", "/api/v1/agent/openSession", token).status for _ in range(2)]
+    assert opened == [200, 429]
 
 
 def test_taint_reaches_sessions_that_are_open_already_and_no_other_agent(tipstaff, prax):
