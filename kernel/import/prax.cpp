@@ -8,6 +8,7 @@
 #include <span>
 
 #include "kernel/import/reading.hpp"
+#include "kernel/net/address.hpp"
 #include "kernel/net/host.hpp"
 #include "kernel/policy/draft.hpp"
 #include "kernel/policy/path.hpp"
@@ -257,7 +258,12 @@ std::vector<std::string> private_addresses_in(Object& top) {
   std::vector<std::string> addresses;
   for (const Item& item : top.list("allow_private_addresses")) {
     const std::string toml = "network.allow_private = " + policy::toml_list({item.text});
-    if (const auto objection = objection_to(toml)) {
+    if (!net::parse_address(item.text)) {
+      // Here a range would open every address in it.
+      top.report().add(Effect::note, item.where,
+                       text::quote(item.text) +
+                           " matches nothing, since Prax takes only single addresses, and is left out");
+    } else if (const auto objection = objection_to(toml)) {
       top.report().add(Effect::stricter, item.where, "it is left out: " + *objection);
     } else {
       addresses.push_back(item.text);

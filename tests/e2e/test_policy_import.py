@@ -53,6 +53,14 @@ def test_a_prax_policy_comes_over_whole_and_passes_check(tipstaff):
     assert outcome(tipstaff, result, "GET", "https://other.test/", tainted=True) == "ask"
 
 
+def test_a_private_range_that_prax_never_matched_is_not_opened(tipstaff):
+    original = {"default": "allow", "allow_private_addresses": ["10.0.0.0/8", "10.1.2.3"]}
+    result = imported(tipstaff, original)
+
+    assert 'allow_private = ["10.1.2.3"]' in result["policy"]
+    assert "matches nothing" in said(result, "note")[0]
+
+
 def test_what_prax_denies_while_tainted_does_not_become_a_question(tipstaff):
     rules = [
         {"host": "*.example.com", "action": "allow", "clean_only": True},
