@@ -115,6 +115,12 @@ io::Task<Response> status_of(Visit& visit, ApprovalId id) {
   co_return json_response(status);
 }
 
+/// An approval that was consumed under a later grant stays open, and is no answer to a new request.
+bool names_consumed(const Visit& visit, const Verdict& verdict) {
+  const Ticket* ticket = visit.site.tickets.find(verdict.approval.value_or(ApprovalId{}));
+  return verdict.outcome == Outcome::ask && ticket != nullptr && ticket->consumed;
+}
+
 io::Task<Response> request_approval(Visit& visit) {
   const Duration patience = visit.body.seconds("expires_in_seconds").value_or(Duration{});
   const auto call = call_in(visit.body, visit.site.services.limits);
@@ -122,7 +128,11 @@ io::Task<Response> request_approval(Visit& visit) {
 
   const auto errand = co_await open_errand(visit, patience);
   if (!errand) co_return problem_of(errand.error());
-  const auto ruling = co_await io::call<api::Ruling>(**errand, &Errand::inquire, *call);
+  auto ruling = co_await io::call<api::Ruling>(**errand, &Errand::inquire, *call);
+  if (ruling && names_consumed(visit, ruling->verdict)) {
+    ruling =
+        co_await io::call<api::Ruling>((*errand)->session(), &capabilities::Session::ask, *call);
+  }
   if (!ruling) co_return problem_of(ruling.error());
 
   const Verdict& verdict = ruling->verdict;

@@ -115,6 +115,17 @@ def test_under_a_grant_each_request_is_still_its_own_and_consumed_once(tipstaff,
     assert prax.consume(unspent, action(digest="3")).status == 409
 
 
+def test_an_approval_consumed_under_a_later_grant_does_not_answer_the_next_request(tipstaff, prax):
+    once = prax.ask(action())["approval_id"]
+    tipstaff("approve", once)
+    tipstaff("approve", prax.ask(action(digest="2"))["approval_id"], "--for", "1h")
+    assert [prax.consume(once, action()).status for _ in range(2)] == [200, 409]
+
+    again = prax.ask(action())
+    assert again["status"] == "approved"
+    assert prax.consume(again["approval_id"], action()).status == 200
+
+
 @pytest.mark.parametrize(
     "floor",
     [
