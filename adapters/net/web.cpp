@@ -23,6 +23,30 @@ using RequestParser = beast::http::request_parser<beast::http::string_body>;
 constexpr std::uint32_t largest_head = 32 * kibibyte;
 constexpr Duration client_patience = std::chrono::seconds{60};
 
+/// One request's part of the room for bodies, which goes back when this is destroyed.
+class BodyShare {
+ public:
+  explicit BodyShare(const WebService& service) : room_{service.body_room} {}
+  BodyShare(const BodyShare&) = delete;
+  BodyShare& operator=(const BodyShare&) = delete;
+  ~BodyShare() { *room_ += taken_; }
+
+  /// False when there is no room for a body of that size.
+  bool grow_to(std::size_t size) {
+    const std::size_t more = size - std::min(size, mebibyte + taken_);
+    if (more > *room_) return false;
+    *room_ -= more;
+    taken_ += more;
+    return true;
+  }
+
+ private:
+  std::shared_ptr<std::size_t> room_;
+  std::size_t taken_ = 0;
+};
+
+constexpr auto no_room_for_body = beast::http::error::buffer_overflow;
+
 /// Reads the next piece. Fails with `end_of_stream` when the client has gone.
 Task<beast::error_code> read_some(Stream& stream, RequestParser& parser) {
   while (true) {
@@ -52,7 +76,7 @@ WebRequest request_of(const RequestParser::value_type& message) {
 }
 
 Task<beast::error_code> read_request(Stream& stream, const WebService& service,
-                                     RequestParser& parser, WebRequest& request) {
+                                     RequestParser& parser, WebRequest& request, BodyShare& share) {
   parser.header_limit(largest_head);
   parser.body_limit(std::numeric_limits<std::uint64_t>::max());
   while (!parser.is_header_done()) {
@@ -65,6 +89,7 @@ Task<beast::error_code> read_request(Stream& stream, const WebService& service,
   const std::size_t largest = service.largest_body(request);
   if (parser.content_length().value_or(0) > largest) co_return beast::http::error::body_limit;
   parser.body_limit(largest);
+  if (!share.grow_to(parser.content_length().value_or(0))) co_return no_room_for_body;
 
   if (!parser.is_done() && text::lower_case(request.only("expect")) == "100-continue") {
     co_await stream.send("HTTP/1.1 100 Continue\r\n\r\n");
@@ -72,12 +97,18 @@ Task<beast::error_code> read_request(Stream& stream, const WebService& service,
   while (!parser.is_done()) {
     const beast::error_code error = co_await read_some(stream, parser);
     if (error) co_return error;
+    if (!share.grow_to(parser.get().body().size())) co_return no_room_for_body;
   }
   request.body = std::move(parser.get().body());
   co_return beast::error_code{};
 }
 
 WebResponse unreadable(const beast::error_code& error) {
+  if (error == no_room_for_body) {
+    return problem(HttpStatus::too_many_requests,
+                   "too many large requests are under way: send it again when one has ended");
+  }
+
   const bool large =
       error == beast::http::error::header_limit || error == beast::http::error::body_limit;
   return problem(large ? HttpStatus::too_large : HttpStatus::bad_request,
@@ -113,9 +144,10 @@ Task<bool> serve_request(Stream& stream, const WebService& service) {
   Loop& loop = stream.socket().loop();
   RequestParser parser;
   WebRequest request;
+  BodyShare share{service};
 
   const auto error =
-      co_await within(loop, client_patience, read_request(stream, service, parser, request));
+      co_await within(loop, client_patience, read_request(stream, service, parser, request, share));
   if (!error || *error == beast::http::error::end_of_stream) co_return false;
 
   std::optional<WebResponse> response;

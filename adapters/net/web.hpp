@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -89,6 +90,10 @@ struct WebService {
   bool cancels = false;
 
   std::size_t most_connections = 256;
+
+  /// What is left for the bodies of all requests under way, beyond the first MiB of each. One that
+  /// does not fit gets 429.
+  std::shared_ptr<std::size_t> body_room = std::make_shared<std::size_t>(256 * mebibyte);
 };
 
 /// Serves until it is destroyed, which closes its connections and cancels their answers.

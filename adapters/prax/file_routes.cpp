@@ -4,6 +4,7 @@
 #include <charconv>
 #include <filesystem>
 
+#include "actors/capabilities/background.hpp"
 #include "actors/capabilities/files.hpp"
 #include "adapters/prax/repack.hpp"
 #include "adapters/prax/sandbox_access.hpp"
@@ -215,6 +216,18 @@ io::Task<Response> grep_files(Visit& visit) {
   co_return json_response({{"results", results}});
 }
 
+/// On another thread, since an archive can be large.
+io::Task<Answer<std::string>> repack_aside(Visit& visit, std::string tar, std::string folder) {
+  std::function<Answer<std::string>()> work = [tar = std::move(tar), folder = std::move(folder)] {
+    return repacked(tar, folder).map_error([](const std::string& cause) {
+      return Refusal{RefusalCode::unavailable, cause};
+    });
+  };
+  io::Pending<Answer<std::string>> done;
+  capabilities::background_of(visit.site.services).run<std::string>(std::move(work), done.setter());
+  co_return co_await done.get();
+}
+
 io::Task<Response> pull_tar(Visit& visit) {
   const auto place = queried_path(visit);
   if (!place) co_return tl::unexpected{place.error()};
@@ -228,11 +241,12 @@ io::Task<Response> pull_tar(Visit& visit) {
 
   // The file tools name members from the folder that is packed, and Prax from the user's.
   const files::Request request{files::Pack{place->path}};
-  const Used packed = empty_if_missing(co_await use_files(visit, request));
+  Used packed = empty_if_missing(co_await use_files(visit, request));
   if (!packed) co_return tl::unexpected{packed.error()};
 
-  auto tar = repacked(packed->content, place->shown(place->path));
-  if (!tar) co_return problem_of(HttpStatus::unavailable, tar.error());
+  const std::string folder = place->shown(place->path);
+  auto tar = co_await repack_aside(visit, std::move(packed->content), folder);
+  if (!tar) co_return problem_of(tar.error());
   co_return io::WebResponse{.type = "application/x-tar", .body = std::move(*tar)};
 }
 

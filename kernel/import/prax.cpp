@@ -260,9 +260,10 @@ std::vector<std::string> private_addresses_in(Object& top) {
     const std::string toml = "network.allow_private = " + policy::toml_list({item.text});
     if (!net::parse_address(item.text)) {
       // Here a range would open every address in it.
-      top.report().add(Effect::note, item.where,
-                       text::quote(item.text) +
-                           " matches nothing, since Prax takes only single addresses, and is left out");
+      top.report().add(
+          Effect::note, item.where,
+          text::quote(item.text) +
+              " matches nothing, since Prax takes only single addresses, and is left out");
     } else if (const auto objection = objection_to(toml)) {
       top.report().add(Effect::stricter, item.where, "it is left out: " + *objection);
     } else {

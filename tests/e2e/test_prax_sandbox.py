@@ -7,7 +7,7 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import REPOSITORY, rule, wait_for
+from harness import PATIENCE, REPOSITORY, rule, wait_for
 from harness.engine import IMAGE
 from harness.listener import PRAX, Listener
 
@@ -196,6 +196,28 @@ def test_a_body_over_100_mib_is_refused_unread(daemon):
     headers = {"Authorization": f"Bearer {daemon.token}", "Content-Length": (100 << 20) + 1}
     connection.request("PUT", "/v1/files/write?user_id=a&path=b", headers=headers)
     assert connection.getresponse().status == 413
+
+
+def test_large_bodies_share_a_bound_that_small_ones_pass(daemon):
+    def announce():
+        client = socket.create_connection(("127.0.0.1", daemon.listener.port), PATIENCE)
+        client.sendall(
+            f"PUT /v1/files/write HTTP/1.1\r\nAuthorization: Bearer {daemon.token}\r\n"
+            f"Expect: 100-continue\r\nContent-Length: {100 << 20}\r\n\r\n".encode()
+        )
+        return client, int(client.recv(100).split()[1])
+
+    def next_status():
+        client, status = announce()
+        client.close()
+        return status
+
+    (first, _), (second, status) = announce(), announce()
+    with first, second:
+        assert (status, next_status()) == (100, 429)
+        assert daemon.file("PUT", "write", "small", b"text").status == 200
+        first.close()
+        wait_for(lambda: next_status() == 100)
 
 
 def test_a_write_that_needs_an_answer_waits_for_it(tipstaff, daemon):
