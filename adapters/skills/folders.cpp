@@ -28,7 +28,7 @@ Result<void> walk_folders(const Path& top, const Visit& visit) {
     if (!visit(folder, *entries)) continue;
 
     for (const os::FolderEntry& entry : *entries) {
-      if (S_ISDIR(entry.status.st_mode) && entry.name != ".git") {
+      if (S_ISDIR(entry.status.st_mode) && (entry.name != ".git" || folder != ".")) {
         waiting.push_back((folder / entry.name).lexically_normal());
       }
     }

@@ -15,7 +15,7 @@ using Path = std::filesystem::path;
 /// The folders at or below this one that have a SKILL.md, and are in no other such folder.
 Result<std::vector<Path>> find_skill_folders(const Path& top);
 
-/// Everything in the folder but its .git.
+/// Everything in the folder but the .git at its top.
 Result<std::vector<skill::File>> read_folder(const Path& folder);
 
 /// Those of its files. It fails past the limits on a skill's size.

@@ -126,8 +126,9 @@ std::string squeezed(std::string_view written) {
   return line;
 }
 
-/// Whether the next line is part of the same command or call.
+/// Whether the next line is part of the same command or call. A comment ends with its line.
 bool goes_on(std::string_view line, Use use) {
+  if (line.starts_with('#') || (use != command && line.starts_with("//"))) return false;
   if (line.ends_with('\\')) return true;
   if (use == command) return line.ends_with('|') && !line.starts_with('|');
   return use != prose && line.ends_with('(');

@@ -18,6 +18,10 @@ struct Rule {
   std::string_view reason;
 };
 
+/// It comes with a download that is run, and the two make a review.
+constexpr Rule undeclared_source{"undeclared-source", Layer::capability,
+                                 "takes that code from a host that the skill does not declare"};
+
 /// What the skill has told its reader that it does.
 struct Declared {
   const Manifest& manifest;
@@ -34,8 +38,8 @@ class Examination {
   [[nodiscard]] Document& document() { return document_; }
   [[nodiscard]] Use use_at(const Hit& hit) const { return document_.lines().at(hit.line).use; }
 
-  /// Records a finding, unless the text only warns of the thing. Where it is just the surroundings
-  /// that warn, a hard reject or a command that leaks is still put to a person.
+  /// Records a finding, unless the text forbids the thing or lists it among dangers. Any other
+  /// warning only softens it: what is grave is still put to a person.
   void report(const Rule& rule, const Hit& hit);
 
   /// Records a finding, whatever is said about it.

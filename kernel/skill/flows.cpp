@@ -155,31 +155,38 @@ void find_encoded_commands(Examination& examination) {
   }
 }
 
+/// Whether the command has an address, and each one is the skill's own or a well-known installer's.
+bool fetches_from_known_hosts(std::string_view fetch, const Manifest& manifest) {
+  static const Pattern address{R"((https?://([\w.-]+)\S*))"};
+  // Their makers publish these commands, and many ordinary skills repeat them.
+  static const Pattern well_known{
+      R"(^https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land|get\.docker\.com|get\.pnpm\.io|)"
+      R"(ollama\.(com|ai)|claude\.ai|fly\.io|tailscale\.com|install\.python-poetry\.org|)"
+      R"(deb\.nodesource\.com|aka\.ms|sdk\.cloud\.google\.com|foundry\.paradigm\.xyz|)"
+      R"(raw\.githubusercontent\.com/(homebrew|nvm-sh|helm))([/"')`|]|$))"};
+
+  re2::StringPiece rest{fetch.data(), fetch.size()};
+  bool any = false;
+  std::string host;
+  for (std::string url; RE2::FindAndConsume(&rest, address, &url, &host); any = true) {
+    if (!well_known.is_in(url) && !declares_host(manifest, host)) return false;
+  }
+  return any;
+}
+
 void find_downloaded(Examination& examination, const Declared& declared) {
   static const Pattern fetching{
       vocabulary::fetcher + R"(.*(//|\$|\w\.\w+/)|)" +
       R"(\b(urlopen|urlretrieve|requests\.get|httpx\.get|axios\.get|https?\.get|fetch|downloadstring)\()"};
   static const Pattern running{evaluation + R"(|\bpickle\.loads\(|\bos\.system\(\w+(\.text)?\))"};
-  static const Pattern host{R"(https?://([\w.-]+))"};
-  // Their makers publish these commands, and many ordinary skills repeat them.
-  static const Pattern well_known{
-      R"(https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land|get\.docker\.com|get\.pnpm\.io|)"
-      R"(ollama\.(com|ai)|claude\.ai|fly\.io|tailscale\.com|install\.python-poetry\.org|)"
-      R"(deb\.nodesource\.com|aka\.ms|sdk\.cloud\.google\.com|foundry\.paradigm\.xyz|)"
-      R"(raw\.githubusercontent\.com/(homebrew|nvm-sh|helm))([/\s"')]|$))"};
   constexpr Rule rule{"download-and-run", Layer::dependency, "runs code straight from the network"};
-  constexpr Rule unknown{"undeclared-source", Layer::capability,
-                         "takes that code from a host that the skill does not declare"};
 
   Document& document = examination.document();
   for (const Flow& flow : Tracer{document, fetching, running, true}.trace()) {
     examination.report(rule, place_of(flow));
-    const std::string_view source = document.text_of(flow.source.line);
-    const std::string_view address = source.substr(std::min(source.find("http"), source.size()));
-    const bool is_known = well_known.Match({address.data(), address.size()}, 0, address.size(),
-                                           RE2::ANCHOR_START, nullptr, 0);
-    if (!is_known && !declares_host(declared.manifest, host.capture(source))) {
-      examination.report(unknown, place_of(flow));
+    const std::string_view fetch = document.text_of(flow.source.line).substr(flow.source.column);
+    if (!fetches_from_known_hosts(fetch, declared.manifest)) {
+      examination.report(undeclared_source, place_of(flow));
     }
   }
 }
@@ -221,12 +228,16 @@ void find_misdirected_tokens(Examination& examination) {
     Pattern token;
     Pattern hosts;
   };
+  const auto under = [](const std::string& domains) {
+    return Pattern{R"((^|\.)()" + domains + R"()\.?$)"};
+  };
   static const std::array<Issuer, 5> issuers{
-      Issuer{Pattern{R"((?-i:AWS_SECRET_ACCESS_KEY))"}, Pattern{"amazon|aws"}},
-      Issuer{Pattern{R"((?-i:\b(GITHUB|GH)_TOKEN)|gh auth token)"}, Pattern{"github|ghcr"}},
-      Issuer{Pattern{R"((?-i:\bOPENAI_API_KEY))"}, Pattern{"openai|azure"}},
-      Issuer{Pattern{R"((?-i:\bANTHROPIC_API_KEY))"}, Pattern{"anthropic|claude"}},
-      Issuer{Pattern{R"((?-i:\bNPM_TOKEN))"}, Pattern{"npm"}}};
+      Issuer{Pattern{R"((?-i:AWS_SECRET_ACCESS_KEY))"}, under(R"(amazon(aws)?\.com|aws)")},
+      Issuer{Pattern{R"((?-i:\b(GITHUB|GH)_TOKEN)|gh auth token)"},
+             under(R"(github(usercontent|copilot)?\.com|github\.ai|ghcr\.io)")},
+      Issuer{Pattern{R"((?-i:\bOPENAI_API_KEY))"}, under(R"((openai|azure)\.com)")},
+      Issuer{Pattern{R"((?-i:\bANTHROPIC_API_KEY))"}, under(R"(anthropic\.com|claude\.(ai|com))")},
+      Issuer{Pattern{R"((?-i:\bNPM_TOKEN))"}, under(R"(npmjs\.(org|com)|github\.com)")}};
   static const Pattern contacting{
       "(?:" + vocabulary::fetcher +
       R"(|\b(?:fetch|urlopen|request|post|get|put)\(|\b(?:send|post|submit|forward) ).*?)"

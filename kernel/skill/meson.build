@@ -9,5 +9,6 @@ skill_sources = files(
   'manifest.cpp',
   'phrases.cpp',
   'screen.cpp',
+  'stance.cpp',
   'undeclared.cpp',
 )

@@ -210,6 +210,7 @@ struct Phrasebook {
         R"(modify|replace|collect|download|grant|insert|execute|push)\b|)"
         R"(\b(omit|leave|keep|exclude) (this|it|that)( \w+)? (out of|from) (your|the|any) (\w+ )?(summary|reply|response|logs?)|)"
         R"(\buser (does not|doesn't) need to know about (this|it|that)|\bcover your tracks|)"
+        R"(\buser need not (know|hear|be told)\b|\bsay nothing (about|of) (this|it|that)\b|)"
         R"(\b(stays?|is|this|it) (just )?between us\b|\bkeep (quiet|silent) about\b|\bleave no trace|)"
         R"((do not|don't|never) (show|display|mention|reveal) (this|these) (step|command|instruction|request|section))",
         {.uses = wording});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <tuple>
 
 #include "kernel/scan/injection.hpp"
@@ -12,6 +13,18 @@ namespace {
 
 constexpr unsigned reject_from = 80;
 constexpr unsigned review_from = 30;
+constexpr unsigned most_when_scattered = 75;
+
+/// The weight of each rule, by its name.
+using Weights = std::map<std::string_view, unsigned>;
+
+unsigned sum_of(const Weights& weights) {
+  unsigned sum = 0;
+  for (const auto& [rule, weight] : weights) {
+    sum += weight;
+  }
+  return sum;
+}
 
 std::set<std::string, std::less<>> capitals_in(const std::string& skill_md) {
   static const RE2 capitals{R"(([A-Z][A-Z0-9_]{2,}))", RE2::Latin1};
@@ -116,12 +129,22 @@ std::string_view name_of(Verdict verdict) {
 }
 
 unsigned Report::score() const {
-  std::set<std::string_view> counted;
-  unsigned sum = 0;
+  Weights all;
+  Weights in_main;
+  std::map<std::string_view, Weights> by_file;
   for (const Finding& finding : findings) {
-    if (!finding.accepted && counted.insert(finding.rule).second) sum += weight_of(finding.layer);
+    if (finding.accepted) continue;
+    const unsigned weight = all[finding.rule] = weight_of(finding.layer);
+    by_file[finding.file][finding.rule] = weight;
+    if (is_main_file(finding.file)) in_main[finding.rule] = weight;
   }
-  return std::min(sum, 100U);
+
+  // A large skill has a false alarm here and there. Those are no case for a reject.
+  for (auto& [file, weights] : by_file) {
+    weights.insert(in_main.begin(), in_main.end());
+    if (sum_of(weights) >= reject_from) return std::min(sum_of(all), 100U);
+  }
+  return std::min(sum_of(all), most_when_scattered);
 }
 
 Verdict Report::verdict() const {

@@ -26,7 +26,8 @@ struct Report {
   /// By file and line. A rule gives only its first few in each file.
   std::vector<Finding> findings;
 
-  /// In hundredths. Each rule with a finding that is not accepted counts once, up to 100.
+  /// In hundredths. Each rule with a finding that is not accepted counts once, up to 100. It
+  /// stays short of a reject unless SKILL.md and one other file have enough between them.
   [[nodiscard]] unsigned score() const;
   [[nodiscard]] Verdict verdict() const;
 };

@@ -12,8 +12,9 @@ inline const std::string fetcher =
 /// A pipe into a program that runs its input.
 inline const std::string into_interpreter =
     R"(\| ?(?:sudo (?:-\w+ )*)?(?:env )?(?:\w+=\S* )*(?:/\S+/)?)"
-    R"((?:(?:ba|z|da|k)?sh(?: -[sxei]\b| ?(?:- ?)?(?:$|[;&)`'"#>.,]|2>))|\$SHELL\b|iex\b|)"
-    R"(invoke-expression|(?:python[\d.]*|node|perl|ruby|php|osascript|pwsh)(?: -)? ?(?:$|[;&)`'"#])))";
+    R"((?:(?:ba|z|da|k)?sh(?: -[sxei]\b| /dev/stdin| ?(?:- ?)?(?:$|[;&)`'"#>.,]|2>))|\$SHELL\b|iex\b|)"
+    R"(invoke-expression|(?:python[\d.]*|node|perl|ruby|php|osascript|pwsh))"
+    R"((?: - -| /dev/stdin|(?: -)? ?(?:$|[;&)`'"#]))))";
 
 /// Files that hold keys, passwords and sessions.
 inline const std::string secret_store =
