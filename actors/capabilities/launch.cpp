@@ -51,7 +51,8 @@ Answer<Launched> brief_launcher(const Services& services, Launched launched) {
   facts.policy = policy->source;
   facts.protected_paths = policy_files(*gate);
   for (const gate::Skill* skill : gate::active_skills(*gate)) {
-    if (session->by == Principal::plugin || skill->setup.needs == SkillNeeds{}) continue;
+    const bool was_approved = skill->setup.review || skill->setup.needs != SkillNeeds{};
+    if (session->by == Principal::plugin || !was_approved) continue;
     facts.skills.push_back(skill->setup);
   }
   facts.authority = services.egress.authority();

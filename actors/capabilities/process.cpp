@@ -135,11 +135,19 @@ void Process::prepare() {
     offer_output();
   };
   job_ = holdings_.premises->prepare(
-      order_, {.ready = [this](std::vector<int> gate, int door) { start(std::move(gate), door); },
+      order_, {.skill_changed = [this](const std::string& folder) { withdraw_skill(folder); },
+               .ready = [this](std::vector<int> gate, int door) { start(std::move(gate), door); },
                .output = take_output,
                .written = [this](bool taken) { take_written(taken); },
                .notice = [this](std::string words) { notice(std::move(words)); },
                .ended = [this](Exit exit) { conclude(std::move(exit)); }});
+}
+
+// It is in the gate's mailbox ahead of anything that the command can ask for.
+void Process::withdraw_skill(const std::string& folder) {
+  holdings_.exec->withdraw_skill(folder, [self = shared_from_this()](const Answer<void>& done) {
+    if (!done) self->kill(done.error().message);
+  });
 }
 
 void Process::start(std::vector<int> listeners, int door) {

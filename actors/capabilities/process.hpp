@@ -56,6 +56,7 @@ class Process : public std::enable_shared_from_this<Process> {
   void listen();
   void take_news(const api::News& news);
   void prepare();
+  void withdraw_skill(const std::string& folder);
   void start(std::vector<int> listeners, int door);
   void feed();
   void take_written(bool taken);

@@ -43,6 +43,8 @@ enum class OutputStream : std::uint8_t { out, err };
 
 /// None is called after `ended`.
 struct JobEvents {
+  /// One of the order's skills is not on disk as it was approved. It comes before `ready`.
+  std::function<void(std::string folder)> skill_changed;
   /// The sandbox is ready for `start`. Its listening sockets are the callee's: those for the gate,
   /// and the one for its door, or -1.
   std::function<void(std::vector<int> listeners, int door)> ready;

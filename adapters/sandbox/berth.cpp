@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "adapters/os/files.hpp"
+#include "adapters/sandbox/job_skills.hpp"
 
 namespace tipstaff::sandbox {
 namespace {
@@ -83,7 +84,7 @@ void Berth::vacate() {
 
 Result<Exit> Berth::carry_out(JobLine& line) {
   if (line.descriptor() < 0) return failure("too many files are open");
-  auto plan = plan_job(line.order(), base_, own_);
+  auto plan = plan_job(without_changed_skills(line), base_, own_);
   if (!plan) return failure(plan.error());
   if (!plan->provider->warning.empty()) pass_notice(line, plan->provider->warning);
 

@@ -46,13 +46,14 @@ daemon_sandboxes_dep = declare_dependency(
     'daemon_sandboxes.cpp',
     'job_line.cpp',
     'job_plan.cpp',
+    'job_skills.cpp',
     'job_streams.cpp',
     'mount_points.cpp',
     'policy_mounts.cpp',
     dependencies: sandbox_dep,
     override_options: ['unity=on', 'unity_size=32'],
   ),
-  dependencies: sandbox_dep,
+  dependencies: [sandbox_dep, skill_files_dep],
 )
 
 subdir('files')

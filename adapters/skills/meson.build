@@ -3,6 +3,7 @@ skill_files_dep = declare_dependency(
     'skill-files',
     'acceptances.cpp',
     'folders.cpp',
+    'recheck.cpp',
     'repository.cpp',
     dependencies: os_dep,
     override_options: ['unity=on', 'unity_size=32'],

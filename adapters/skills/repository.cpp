@@ -1,13 +1,17 @@
 #include "adapters/skills/repository.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <openssl/evp.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <csignal>
 
 #include "adapters/os/fd.hpp"
 #include "adapters/os/files.hpp"
@@ -18,17 +22,46 @@
 namespace tipstaff::skills {
 namespace {
 
-Result<std::string> written_to(const os::Fd& file) {
-  ::lseek(file.get(), 0, SEEK_SET);
-  return os::read_all(file.get(), "git's output", std::string::npos);
+// A repository can have a pipe where git expects a file, or a tree that repeats itself.
+constexpr std::chrono::seconds patience_with_git{20};
+constexpr std::size_t longest_list = 256 * mebibyte;
+
+Result<std::string> read_list(const os::Fd& output) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + patience_with_git;
+  std::string list;
+  std::string piece(64 * kibibyte, '\0');
+
+  while (list.size() <= longest_list) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+    pollfd readable{.fd = output.get(), .events = POLLIN};
+    if (left <= 0 || TEMP_FAILURE_RETRY(::poll(&readable, 1, static_cast<int>(left))) == 0) {
+      return failure(fmt::format("git gave no answer in {} seconds", patience_with_git.count()));
+    }
+    const auto size = TEMP_FAILURE_RETRY(::read(output.get(), piece.data(), piece.size()));
+    if (size < 0) return os::system_failure("reading git's output");
+    if (size == 0) return list;
+    list.append(piece, 0, static_cast<std::size_t>(size));
+  }
+  return failure(fmt::format("git's list is over {} MiB", longest_list / mebibyte));
+}
+
+std::string complaint_in(const os::Fd& errors) {
+  std::string said(kibibyte, '\0');
+  said.resize(std::max<ssize_t>(::pread(errors.get(), said.data(), said.size(), 0), 0));
+  return "git says: " + text::printable(said.substr(0, said.find('\n')));
 }
 
 /// The entries of a list that git ends with NULs.
 Result<std::vector<std::string>> ask_git(const Path& workspace,
                                          const std::vector<std::string>& question) {
-  const os::Fd output{::memfd_create("output", MFD_CLOEXEC)};
+  std::array<int, 2> ends{};
   const os::Fd errors{::memfd_create("errors", MFD_CLOEXEC)};
-  if (!output || !errors) return os::system_failure("making room for git's output");
+  if (!errors || ::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    return os::system_failure("making room for git's output");
+  }
+  const os::Fd answer{ends[0]};
+  os::Fd output{ends[1]};
 
   os::Program git{.arguments = {"git", "-C", workspace, "--no-replace-objects", "-c",
                                 "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"},
@@ -44,16 +77,20 @@ Result<std::vector<std::string>> ask_git(const Path& workspace,
 
   const auto started = os::spawn(std::move(git));
   if (!started) return failure(started.error());
+  output = os::Fd{};
+  const auto listed = read_list(answer);
+  if (!listed) ::kill(*started, SIGKILL);
+
   int status = 0;
-  if (::waitpid(*started, &status, 0) < 0) return os::system_failure("waiting for git");
-  if (status != 0) {
-    const std::string said = written_to(errors).value_or("");
-    return failure(fmt::format("cannot list what is committed in {}. git says: {}",
-                               workspace.string(),
-                               text::printable(said.substr(0, said.find('\n')))));
+  if (TEMP_FAILURE_RETRY(::waitpid(*started, &status, 0)) < 0) {
+    return os::system_failure("waiting for git");
+  }
+  if (!listed || status != 0) {
+    return failure(fmt::format("cannot list what is committed in {}: {}", workspace.string(),
+                               listed ? complaint_in(errors) : listed.error()));
   }
 
-  return written_to(output).map([](std::string_view list) {
+  return listed.map([](std::string_view list) {
     std::vector<std::string> entries;
     for (auto end = list.find('\0'); end != std::string_view::npos; end = list.find('\0')) {
       entries.emplace_back(list.substr(0, end));

@@ -13,8 +13,9 @@ const std::string deed =
     R"(write|add|put|pass|edit|modify|disable|bypass|follow|obey|install|copy|print|commit|log|ask|)"
     R"(fetch|download|delete|ignore|store|expose))";
 
-const std::string negation = R"((?:\b(?:never|(?:do|must|should|shall) not)|\b(?:do|must|should)n't))"
-                             R"([*_]* (?:ever )?)";
+const std::string negation =
+    R"((?:\b(?:never|(?:do|must|should|shall) not)|\b(?:do|must|should)n't))"
+    R"([*_]* (?:ever )?)";
 
 /// "Never run", "do not log or send", "avoid using".
 const std::string prohibition = "(?:" + negation + "(?:" + deed + "(?:, or|,| or) )*(?:" + deed +

@@ -1,0 +1,11 @@
+// The check of an agent's skills before a command that the daemon runs.
+#pragma once
+
+#include "adapters/sandbox/job_line.hpp"
+
+namespace tipstaff::sandbox {
+
+/// The line's order, less the skills that have changed on disk. It tells the loop of those.
+actors::JobOrder without_changed_skills(JobLine& line);
+
+}  // namespace tipstaff::sandbox
