@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -52,7 +53,14 @@ class Lines:
         print(json.dumps(message), file=self._process.stdin, flush=True)
 
     def receive(self):
-        return json.loads(self._process.stdout.readline())
+        watchdog = threading.Timer(2 * PATIENCE, self._process.kill)
+        watchdog.start()
+        try:
+            line = self._process.stdout.readline()
+        finally:
+            watchdog.cancel()
+        assert line, f"no answer from {self._process.args}"
+        return json.loads(line)
 
     def close(self):
         self._process.kill()

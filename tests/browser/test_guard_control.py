@@ -43,8 +43,12 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     world.bank.route("/pad", html(f"<textarea {box} oninput=\"fetch('/at?' + value)\"></textarea>"))
     script.goto(world.bank.url("/pad"))
     script(
-        "running = (async () => { for (;;) await page.title() + await page.evaluate('1') })()"
-        ".catch((error) => error.message)"
+        """steps = 0, working = true;
+        const step = () => page.locator("textarea").inputValue().then(() => ++steps, () => {});
+        await step();
+        running = (async () => {
+          while (working) await step(), await new Promise((next) => setTimeout(next, 20));
+        })();"""
     )
 
     console = ConsolePage.log_in(world.tipstaff, make_profile())
@@ -54,7 +58,6 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     console.button("Take control").click()
     console.see("You have control")
 
-    assert PAUSED in script("return await running")
     for action in (
         "goto('about:blank')",
         "click('textarea')",
@@ -63,12 +66,16 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     ):
         assert PAUSED in script.refused(f"await page.{action}")
 
+    steps = script("return steps")
     console.locator("canvas").click()
     console.keyboard().type("Hi 5?")
     wait_for(lambda: "GET /at?Hi%205?" in world.bank.seen(), world.bank.seen)
+    assert script("return steps") == steps > 0
     console.button("Hand back").click()
     console.see("surfer has the browser")
 
+    wait_for(lambda: script("return steps") > steps, "the script to go on")
+    script("working = false; await running")
     script("await page.press('textarea', '!')")
     assert script("return await page.inputValue('textarea')") == "Hi 5?!"
     assert script("return keys") == "!"
