@@ -212,4 +212,4 @@ executable(
 
 executable('bench-verdicts', 'bench/verdicts.cpp', dependencies: kernel_dep)
 
-executable('tipstaff-engine-exec', 'bench/engine_exec.cpp', dependencies: docker_dep)
+executable('bench-engine-exec', 'bench/engine_exec.cpp', dependencies: docker_dep)

@@ -21,6 +21,7 @@ namespace json = boost::json;
 constexpr int oldest_version = 40;
 constexpr int newest_version = 52;
 
+constexpr int redirected = 301;
 constexpr int not_found = 404;
 constexpr int conflict = 409;
 
@@ -83,7 +84,7 @@ Streams streams_of(Exchange& exchange, bool terminal) {
 /// Turns the lines of a pull into one for each change, and for each tenth of a layer.
 class PullReport {
  public:
-  explicit PullReport(const std::function<Result<void>(const std::string&)>& progress)
+  explicit PullReport(const std::function<void(const std::string&)>& progress)
       : progress_{progress} {}
 
   Result<void> take(std::string_view piece) {
@@ -112,18 +113,20 @@ class PullReport {
 
     const std::string layer = text_of(field(line, "/id"));
     if (step.empty() || std::exchange(last_[layer], step) == step) return {};
-    return progress_(text::printable(layer.empty() ? step : layer + ": " + step));
+    progress_(text::printable(layer.empty() ? step : layer + ": " + step));
+    return {};
   }
 
-  const std::function<Result<void>(const std::string&)>& progress_;
+  const std::function<void(const std::string&)>& progress_;
   std::string unread_;
   std::map<std::string, std::string> last_;
 };
 
 }  // namespace
 
-Result<Engine> Engine::connect(std::filesystem::path socket) {
-  const auto answer = Exchange::begin(socket, {"GET", "/version"}).and_then(json_of);
+Result<Engine> Engine::connect(std::filesystem::path socket, std::chrono::seconds patience) {
+  const Call call{.method = "GET", .target = "/version", .patience = patience};
+  const auto answer = Exchange::begin(socket, call).and_then(json_of);
   if (!answer) return failure(answer.error());
 
   const auto most = minor_version(text_of(field(*answer, "/ApiVersion")));
@@ -157,6 +160,10 @@ Result<std::optional<Image>> Engine::find_image(const std::string& name) const {
   auto exchange = ask({"GET", "/images/" + escaped(name) + "/json"}, {not_found});
   if (!exchange) return failure(exchange.error());
   if (exchange->status() == not_found) return std::nullopt;
+  // So the engine answers a path with "//" or ".." in it.
+  if (exchange->status() == redirected) {
+    return failure(text::quote(name) + " is not the name of an image");
+  }
 
   return json_of(std::move(*exchange)).map([](const json::value& answer) {
     Image image{text_of(field(answer, "/Id")), texts_of(field(answer, "/Config/Env"))};
@@ -170,7 +177,7 @@ Result<std::optional<Image>> Engine::find_image(const std::string& name) const {
 }
 
 Result<void> Engine::pull(const std::string& name,
-                          const std::function<Result<void>(const std::string&)>& progress) const {
+                          const std::function<void(const std::string&)>& progress) const {
   auto exchange = ask({.method = "POST",
                        .target = "/images/create?fromImage=" + escaped(name),
                        .patience = std::chrono::minutes{10}});

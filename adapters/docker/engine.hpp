@@ -36,7 +36,8 @@ struct Execution {
 class Engine {
  public:
   /// Settles on the newest version of the API that both sides speak.
-  static Result<Engine> connect(std::filesystem::path socket);
+  static Result<Engine> connect(std::filesystem::path socket,
+                                std::chrono::seconds patience = usual_patience);
 
   /// Such as "1.41".
   [[nodiscard]] const std::string& api_version() const { return version_; }
@@ -44,9 +45,9 @@ class Engine {
   /// Empty when the engine does not have it.
   [[nodiscard]] Result<std::optional<Image>> find_image(const std::string& name) const;
 
-  /// `name` has a tag or a digest. `progress` gets a line for each step, and can stop the pull.
+  /// `name` has a tag or a digest. `progress` gets a line for each step.
   Result<void> pull(const std::string& name,
-                    const std::function<Result<void>(const std::string&)>& progress) const;
+                    const std::function<void(const std::string&)>& progress) const;
 
   /// It fails when the engine would drop one of the limits. The container may exist even so.
   Result<void> create(const std::string& name, const Container& container) const;

@@ -13,6 +13,8 @@
 
 namespace tipstaff::docker {
 
+constexpr std::chrono::seconds usual_patience{120};
+
 struct Call {
   std::string_view method;
   std::string target;
@@ -21,7 +23,7 @@ struct Call {
   /// Asks for the connection to become a process's streams.
   bool upgrade = false;
   /// The longest silence. Zero for no limit.
-  std::chrono::seconds patience{120};
+  std::chrono::seconds patience = usual_patience;
 };
 
 class Exchange {

@@ -69,7 +69,7 @@ void Berth::warm_for(const actors::JobOrder& order) {
   try {
     const auto made = plan_job(order, base_, own_).and_then([this](JobPlan plan) {
       plan.spec.label.clear();
-      return make_ready(plan);
+      return make_ready(plan, std::nullopt);
     });
     if (!made) vacate();
   } catch (const std::exception&) {
@@ -88,9 +88,10 @@ Result<Exit> Berth::carry_out(JobLine& line) {
   if (!plan) return failure(plan.error());
   if (!plan->provider->warning.empty()) pass_notice(line, plan->provider->warning);
 
-  auto streams = make_ready(*plan).and_then([&] { return offer_listeners(line); }).and_then([&] {
-    return JobStreams::open(line);
-  });
+  // Until the listeners are offered, the only wish can be to kill.
+  auto streams = make_ready(*plan, line.descriptor())
+                     .and_then([&] { return offer_listeners(line); })
+                     .and_then([&] { return JobStreams::open(line); });
   if (!streams) return failure(streams.error());
 
   // Nothing else is asked for before the start.
@@ -118,7 +119,7 @@ Result<Exit> Berth::carry_out(JobLine& line) {
   return exit;
 }
 
-Result<void> Berth::make_ready(const JobPlan& plan) {
+Result<void> Berth::make_ready(const JobPlan& plan, std::optional<int> cancellation) {
   // An idle sandbox says nothing, unless it has died.
   if (sandbox_ && same_walls(made_for_, plan.spec) && !can_read(sandbox_->descriptor(), 0) &&
       sandbox_->mend() && sandbox_->relabel(plan.spec.label)) {
@@ -131,7 +132,9 @@ Result<void> Berth::make_ready(const JobPlan& plan) {
     if (!held) return failure(held.error());
     held_points_.push_back(std::move(*held));
   }
-  auto opened = plan.provider->open(plan.spec);
+  Spec spec = plan.spec;
+  spec.docker.cancellation = cancellation;
+  auto opened = plan.provider->open(spec);
   if (!opened) return failure(opened.error());
   sandbox_.emplace(std::move(*opened));
   made_for_ = plan.spec;

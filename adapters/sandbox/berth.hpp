@@ -34,7 +34,7 @@ class Berth {
  private:
   /// A failure means that the command never started.
   Result<Exit> carry_out(JobLine& line);
-  Result<void> make_ready(const JobPlan& plan);
+  Result<void> make_ready(const JobPlan& plan, std::optional<int> cancellation);
   Result<void> offer_listeners(JobLine& line);
   Exit attend(JobLine& line, JobStreams& streams, const JobPlan& plan, JobWishes wishes);
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include <array>
 #include <cerrno>
 
 #include "adapters/os/files.hpp"
@@ -26,6 +27,16 @@ Result<void> note_owner(const os::Fd& folder, std::string_view label) {
       ::openat(folder.get(), owner_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
   if (!file) return os::system_failure("noting the container's owner");
   return os::write_all(file.get(), "the container's owner", label);
+}
+
+Path keeper_program() {
+  return os::program_folder() / "tipstaff-docker";
+}
+
+std::string keepers_words(const os::Fd& output) {
+  std::string said = memory_content(output);
+  said.erase(said.find_last_not_of('\n') + 1);
+  return said.empty() ? "tipstaff-docker was killed" : said;
 }
 
 /// The launcher's side of a keeper.
@@ -90,6 +101,21 @@ std::optional<Delivery> take_delivery(os::Fd keeper) {
                   std::move(word->descriptors[1])};
 }
 
+/// Waits for the keeper's first word. False when the sandbox ceased to be wanted before that.
+bool still_wanted(const os::Fd& keeper, std::optional<int> cancellation) {
+  std::array watched{pollfd{.fd = keeper.get(), .events = POLLIN},
+                     pollfd{.fd = cancellation.value_or(-1), .events = POLLIN}};
+  TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1));
+  return watched[1].revents == 0;
+}
+
+/// A pull ends at once. A half-made container needs its mount points until it is gone.
+void dismiss_keeper(const os::Fd& keeper) {
+  send_message(keeper.get(), Say::exited);
+  pollfd hung_up{.fd = keeper.get()};
+  TEMP_FAILURE_RETRY(::poll(&hung_up, 1, engine_patience_ms));
+}
+
 /// Where containers for one order come from.
 class ContainerSource {
  public:
@@ -109,11 +135,12 @@ class ContainerSource {
         {"keep"}, {spec_.docker.progress.value_or(nothing_.get()), output->get(), theirs.get()});
     if (!started) return failure(started.error());
     theirs.reset();
+    if (!still_wanted(ours, spec_.docker.cancellation)) {
+      dismiss_keeper(ours);
+      return failure("the command was given up before its container was ready");
+    }
     if (auto delivery = take_delivery(std::move(ours))) return std::move(*delivery);
-
-    std::string said = memory_content(*output);
-    said.erase(said.find_last_not_of('\n') + 1);
-    return failure(said.empty() ? "tipstaff-docker was killed" : said);
+    return failure(keepers_words(*output));
   }
 
   /// A spare answers one launcher, and stops listening before it does.
@@ -153,7 +180,7 @@ class ContainerSource {
     if (!order) return failure(order.error());
     descriptors.insert(descriptors.begin(), order->get());
     words.insert(words.begin() + 1, {spec_.own, engine_});
-    words.insert(words.begin(), os::program_folder() / "tipstaff-docker");
+    words.insert(words.begin(), keeper_program());
     return spawn(std::move(words), descriptors).map([](pid_t starter) { wait_for(starter); });
   }
 
@@ -176,6 +203,15 @@ Result<Path> engine_socket(const DockerOptions& options, const Environment& host
   return failure(fmt::format(
       "$DOCKER_HOST is {}, but a sandbox needs an engine on this machine, at unix:///PATH",
       text::quote(named->second)));
+}
+
+Result<std::string> probe_engine(const Path& socket) {
+  const auto output = memory_file("");
+  if (!output) return failure(output.error());
+  const auto probe = spawn({keeper_program(), "probe", socket}, std::vector(3, output->get()));
+  if (!probe) return failure(probe.error());
+  if (wait_for(*probe) != 0) return failure(keepers_words(*output));
+  return keepers_words(*output);
 }
 
 Result<Sandbox> open_docker(const Spec& spec) {

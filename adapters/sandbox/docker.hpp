@@ -13,4 +13,7 @@ Result<Sandbox> open_docker(const Spec& spec);
 /// The engine's socket: the one in the settings, else $DOCKER_HOST's, else Docker's default.
 Result<Path> engine_socket(const DockerOptions& options, const Environment& host);
 
+/// The version of the API that would be spoken with that engine. It makes no container.
+Result<std::string> probe_engine(const Path& socket);
+
 }  // namespace tipstaff::sandbox

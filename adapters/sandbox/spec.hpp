@@ -38,6 +38,8 @@ struct DockerOptions {
   unsigned warm = 0;
   /// Where a pull's progress is written, a line at a time.
   std::optional<int> progress;
+  /// Becomes readable when the sandbox is no longer wanted, which ends a pull.
+  std::optional<int> cancellation;
 
   bool operator==(const DockerOptions&) const = default;
 };

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from harness import wait_for
 from harness.engine import IMAGE, root_archive
+from harness.execs import Executor
 from harness.registry import serve_image
 
 
@@ -49,7 +50,7 @@ def keepers(tipstaff):
     for file in Path("/proc").glob("[0-9]*/cmdline"):
         with contextlib.suppress(OSError):
             words = file.read_text().split("\0")
-            if words[0].endswith("/tipstaff-docker") and str(tipstaff.home) in words:
+            if words[0].endswith("/tipstaff-docker") and Path(words[2]).resolve() == tipstaff.home:
                 found.append(int(file.parent.name))
     return found
 
@@ -165,6 +166,54 @@ def test_a_missing_image_is_pulled_with_progress_or_else_named(tipstaff, engine,
     assert f"pulling {image}:latest" in pulled.stderr and "Pull complete" in pulled.stderr
     assert f"the engine has no image {image}-not:latest" in missing.stderr
     assert "manifest unknown" in missing.stderr
+
+
+@pytest.fixture
+def stalled_image(plain_origin):
+    """Its registry takes the request for it, and does not answer."""
+    over = threading.Event()
+    plain_origin.route("/v2/", lambda request: "{}" if request.path == "/v2/" else str(over.wait()))
+    yield f"127.0.0.1:{plain_origin.port}/stalled"
+    over.set()
+
+
+@pytest.mark.parametrize("ending", ["run is interrupted", "exec is cancelled", "the daemon stops"])
+def test_a_stalled_pull_ends_with_its_command(tipstaff, plain_origin, stalled_image, ending):
+    flags = ["--image", stalled_image]
+    if ending == "run is interrupted":
+        waiting = tipstaff.spawn_run("true", flags=flags)
+    else:
+        policy = tipstaff.policy(extra=f'[sandbox]\nimages = ["{stalled_image}"]')
+        waiting = Executor(tipstaff, policy, flags=flags).spawn("true")
+    wait_for(lambda: any("stalled" in line for line in plain_origin.seen()), "the pull")
+
+    if ending == "the daemon stops":
+        tipstaff("stop")
+    else:
+        waiting.signal(signal.SIGINT)
+
+    assert waiting.wait().returncode != 0
+    wait_for(lambda: keepers(tipstaff) == [], "the pull to end")
+
+
+def test_a_malformed_image_name_and_a_program_that_the_image_lacks_are_named(tipstaff):
+    assert "is not the name of an image" in run(tipstaff, "true", "a//b", status=125).stderr
+
+    missing = tipstaff.run("git", flags=["--image", IMAGE], status=127)
+    assert "Name an image that has it" in missing.stderr
+
+
+def test_doctor_says_whether_the_engine_can_be_used(tipstaff, engine):
+    def check(host):
+        checks = tipstaff.json("doctor", env={"DOCKER_HOST": host})["checks"]
+        [found] = [check for check in checks if check["name"] == "docker"]
+        return f"{found['status']}: {found['detail']}"
+
+    assert check(engine.host).startswith(f"ok: the engine at {engine.socket} speaks API 1.")
+    assert check(f"unix://{tipstaff.root}/no").startswith("ok: no engine at")
+    with socket.socket(socket.AF_UNIX) as closed:
+        closed.bind(str(tipstaff.root / "closed"))
+        assert check(f"unix://{tipstaff.root}/closed").startswith("warning: you may not use")
 
 
 def test_an_engine_that_cannot_be_used_is_named(tipstaff, engine):
@@ -362,12 +411,28 @@ def test_after_a_crash_the_daemon_removes_its_own_orphans_only(tipstaff, make_ti
         assert launcher.wait().returncode == 0
 
 
+def test_an_orphan_is_found_however_its_home_was_spelled(tipstaff, engine):
+    tipstaff("status")
+    (tipstaff.root / "alias").symlink_to(tipstaff.home)
+    tipstaff.env["TIPSTAFF_HOME"] = f"{tipstaff.root}/alias/"
+    others = set(engine.containers())
+    doomed = start(tipstaff)
+    [container] = set(engine.containers()) - others
+
+    [keeper] = keepers(tipstaff)
+    os.kill(keeper, signal.SIGKILL)
+    doomed.kill()
+
+    wait_for(lambda: exits(tipstaff))
+    assert container not in engine.containers()
+
+
 def test_the_engine_client_runs_a_further_process_and_resizes_its_terminal(tipstaff, engine):
     start(tipstaff)
     [container] = engine.containers(tipstaff)
 
     def execute(size, script):
-        command = [tipstaff.programs / "tipstaff-engine-exec", engine.socket, container, size]
+        command = [tipstaff.programs / "bench-engine-exec", engine.socket, container, size]
         ran = subprocess.run([*command, "sh", "-c", script], capture_output=True, text=True)
         return ran.returncode, ran.stdout, ran.stderr
 

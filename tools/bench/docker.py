@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures how long `true` takes in a Docker sandbox, against `docker run` on the same engine.
 
-It starts the tests' private engine, so it needs root. It exits with 1 when the target is missed.
+It starts the tests' private engine, so it needs root, and the programs that tools/test builds.
+It exits with 1 when the target is missed.
 """
 
 import argparse
@@ -63,7 +64,7 @@ def enter(programs: Path, root: Path, socket: Path, image: str) -> dict[str, Con
         PEER: (["docker", "run", "--rm", *HARDENING, image, "true"], plain),
         "docker exec": (["docker", "exec", idle, "true"], plain),
         "the Engine API's exec alone": (
-            [str(programs / "tipstaff-engine-exec"), str(socket), idle, "0", "true"],
+            [str(programs / "bench-engine-exec"), str(socket), idle, "0", "true"],
             plain,
         ),
         "tipstaff run, cold": ([tipstaff, "run", *rest], cold),

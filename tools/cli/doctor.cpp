@@ -14,6 +14,8 @@
 #include "adapters/rpc/daemon_process.hpp"
 #include "adapters/sandbox/bubblewrap.hpp"
 #include "adapters/sandbox/control_group.hpp"
+#include "adapters/sandbox/docker.hpp"
+#include "adapters/sandbox/environment.hpp"
 #include "kernel/base/limits.hpp"
 #include "kernel/render/json.hpp"
 #include "kernel/text/printable.hpp"
@@ -72,6 +74,26 @@ Finding check_limits() {
           "bubblewrap sandboxes have no memory, CPU or process limits: " + cause,
           "Start Tipstaff with `systemd-run --user --scope -p Delegate=yes`, or set\n"
           "TIPSTAFF_CGROUP to a control group that you own, or use --sandbox docker."};
+}
+
+/// Only an image needs an engine, so the lack of one is never a problem.
+Finding check_docker(const os::Home& home) {
+  const auto settings = daemon::load_settings(home).value_or(daemon::Settings{});
+  const auto socket =
+      sandbox::engine_socket({.socket = settings.docker.socket}, sandbox::host_environment());
+  constexpr const char* who_needs_it = "Only --image needs it.";
+  if (!socket) return {"docker", Health::warning, socket.error(), who_needs_it};
+
+  std::error_code error;
+  if (!std::filesystem::exists(*socket, error) && !error) {
+    return {"docker", Health::ok, "no engine at " + shown(*socket) + "; only --image needs one"};
+  }
+  const auto version = sandbox::probe_engine(*socket);
+  if (!version) return {"docker", Health::warning, version.error(), who_needs_it};
+  return {"docker", Health::ok,
+          fmt::format("the engine at {} speaks API {}.\n"
+                      "An agent that runs as you outside a sandbox could use it too",
+                      shown(*socket), *version)};
 }
 
 Finding check_user() {
@@ -221,9 +243,9 @@ Result<int> examine_host(bool json) {
   const auto home = os::find_home();
   if (!home) return failure(home.error());
 
-  const std::array findings{check_sandbox(),         check_limits(),    check_user(),
-                            check_person_key(*home), check_home(*home), check_settings(*home),
-                            check_daemon(*home),     check_roots()};
+  const std::array findings{check_sandbox(),       check_limits(),          check_docker(*home),
+                            check_user(),          check_person_key(*home), check_home(*home),
+                            check_settings(*home), check_daemon(*home),     check_roots()};
   const bool healthy = std::ranges::count(findings, Health::problem, &Finding::health) == 0;
 
   if (json) {

@@ -74,7 +74,8 @@ Result<void> Keeper::await_call(const os::Fd& listener) {
 }
 
 void Keeper::serve(const os::Fd& launcher) {
-  send_message(launcher.get(), Say::ready, 0, std::array{channel_.get(), berth_.folder().get()});
+  const std::array handed{channel_.get(), berth_.folder().get()};
+  if (!send_message(launcher.get(), Say::ready, 0, handed)) return;
   channel_.reset();
 
   for (int output = ended();;) {

@@ -37,8 +37,9 @@ Result<void> sweep_engine(const Path& home, const Path& socket, std::set<std::st
   // A folder is made before its container and removed after it, so one without is nobody's.
   std::error_code error;
   for (const std::string& name : *found) {
-    if (!std::filesystem::exists(all / name, error) && engine->inspect(name))
+    if (!std::filesystem::exists(all / name, error) && engine->inspect(name)) {
       abandoned.insert(name);
+    }
   }
 
   Result<void> outcome;

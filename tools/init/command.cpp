@@ -57,7 +57,7 @@ void use_environment(char** given) {
   }
 }
 
-[[noreturn]] void become_command(const sandbox::Message& start) {
+[[noreturn]] void become_command(const sandbox::Message& start, const char* if_missing) {
   for (int stream = 0; stream < 3; ++stream) {
     ::dup2(start.descriptors.at(stream).get(), stream);
   }
@@ -78,16 +78,14 @@ void use_environment(char** given) {
   ::execvp(arguments[0], arguments);
 
   if (errno != ENOENT) die(std::string{"tipstaff: "} + arguments[0], not_runnable);
-  std::fprintf(stderr,
-               "tipstaff: %s: command not found in the sandbox\n"
-               "  If it is on the host, add its folder to `read` in the policy's [sandbox].\n",
-               arguments[0]);
+  std::fprintf(stderr, "tipstaff: %s: command not found in the sandbox\n  %s\n", arguments[0],
+               if_missing);
   ::_exit(not_found);
 }
 
 }  // namespace
 
-pid_t start_command(const sandbox::Message& start, const os::Fd& terminal) {
+pid_t start_command(const sandbox::Message& start, const os::Fd& terminal, const char* if_missing) {
   const pid_t command = ::fork();
   if (command < 0) die("starting the command");
 
@@ -96,7 +94,7 @@ pid_t start_command(const sandbox::Message& start, const os::Fd& terminal) {
   if (command > 0) return command;
 
   if (terminal) ::tcsetpgrp(terminal.get(), ::getpid());
-  become_command(start);
+  become_command(start, if_missing);
 }
 
 }  // namespace tipstaff::init

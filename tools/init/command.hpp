@@ -7,7 +7,8 @@
 namespace tipstaff::init {
 
 /// Starts what a `start` message describes, in a process group of its own, which takes the
-/// foreground of `terminal` if there is one.
-pid_t start_command(const sandbox::Message& start, const os::Fd& terminal);
+/// foreground of `terminal` if there is one. `if_missing` is the advice for a program that is not
+/// found.
+pid_t start_command(const sandbox::Message& start, const os::Fd& terminal, const char* if_missing);
 
 }  // namespace tipstaff::init

@@ -58,9 +58,11 @@ void contain(std::span<char*> arguments) {
     if (step == "tcp") hand_over_listener(SOCK_STREAM, arguments[1]);
     if (step == "udp") hand_over_listener(SOCK_DGRAM, arguments[1]);
   }
-  supervise(LimitWatch{
-      open_counter("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"),
-      open_counter("/sys/fs/cgroup/pids.events", "/sys/fs/cgroup/pids/pids.events")});
+  supervise(
+      LimitWatch{
+          open_counter("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"),
+          open_counter("/sys/fs/cgroup/pids.events", "/sys/fs/cgroup/pids/pids.events")},
+      "A container has the image's programs, not the host's. Name an image that has it.");
 }
 
 void stay_unconfined(std::span<char*> endpoints) {
@@ -68,7 +70,7 @@ void stay_unconfined(std::span<char*> endpoints) {
   for (const char* endpoint : endpoints) {
     hand_over_listener(SOCK_STREAM, endpoint);
   }
-  supervise({});
+  supervise({}, "Check its name, and $PATH.");
 }
 
 }  // namespace tipstaff::init

@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
   if (stage == "contain" && ::getpid() == 1) tipstaff::init::contain(arguments.subspan(2));
   if (stage == "supervise" && ::getpid() == 1) {
     ::closefrom(tipstaff::sandbox::channel_descriptor + 1);
-    tipstaff::init::supervise({});
+    tipstaff::init::supervise(
+        {}, "If it is on the host, add its folder to `read` in the policy's [sandbox].");
   }
 
   std::fputs("tipstaff-init is started by Tipstaff itself. Use: tipstaff run -- COMMAND\n", stderr);

@@ -23,8 +23,9 @@ namespace tipstaff::init {
 /// On the host: listens at each "ADDRESS:PORT", and supervises without any wall.
 [[noreturn]] void stay_unconfined(std::span<char*> endpoints);
 
-/// Runs the launcher's commands, and leaves no process behind.
-[[noreturn]] void supervise(LimitWatch limits);
+/// Runs the launcher's commands, and leaves no process behind. `if_missing` is the advice for a
+/// program that is not found.
+[[noreturn]] void supervise(LimitWatch limits, const char* if_missing);
 
 /// Makes a socket at "ADDRESS:PORT", and sends it to the launcher.
 void hand_over_listener(int type, const std::string& endpoint);

@@ -74,7 +74,8 @@ void answer_dial(const sandbox::Message& order) {
 
 class Supervisor {
  public:
-  Supervisor(const os::Fd& mount_namespace, LimitWatch limits) : limits_{std::move(limits)} {
+  Supervisor(const os::Fd& mount_namespace, LimitWatch limits, const char* if_missing)
+      : limits_{std::move(limits)}, if_missing_{if_missing} {
     sigset_t all;
     ::sigfillset(&all);
     ::sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -120,7 +121,7 @@ class Supervisor {
       limits_ = LimitWatch{std::move(order->descriptors[0]), std::move(order->descriptors[1])};
     }
     if (order->say == Say::start && command_ == 0) {
-      command_ = start_command(*order, terminal_);
+      command_ = start_command(*order, terminal_, if_missing_);
       set_timer(std::chrono::milliseconds{order->value});
     }
   }
@@ -191,6 +192,7 @@ class Supervisor {
   }
 
   LimitWatch limits_;
+  const char* if_missing_;
   os::Fd signals_;
   os::Fd timer_;
   os::Fd terminal_;
@@ -201,10 +203,10 @@ class Supervisor {
 
 }  // namespace
 
-void supervise(LimitWatch limits) {
+void supervise(LimitWatch limits, const char* if_missing) {
   const os::Fd mount_namespace{::open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)};
   if (::getpid() == 1) lock_down();
-  Supervisor{mount_namespace, std::move(limits)}.run();
+  Supervisor{mount_namespace, std::move(limits), if_missing}.run();
 }
 
 }  // namespace tipstaff::init
