@@ -80,8 +80,9 @@ bool has_no_example_domain(std::string_view addresses) {
 
 std::vector<Pattern> secret_table() {
   return {
+      // A header ends before five dashes. Else each match in one long line would read all of it.
       {"private-key", "a private key",
-       R"(-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[A-Z][A-Za-z-]+: [^\n]*\n)*[A-Za-z0-9+/]{40})"},
+       R"(-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[A-Z][A-Za-z-]+: (?:-{0,4}[^\n-])*-{0,4}\n)*[A-Za-z0-9+/]{40})"},
       {"aws-key", "an AWS access key", R"(\b(?:AKIA|ASIA)[A-Z2-7]{16}\b)", is_no_example},
       {"github-token", "a GitHub token", R"(\b(?:gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{50})\w*)",
        is_no_example},

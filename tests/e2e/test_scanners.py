@@ -31,6 +31,7 @@ SECRETS = [
     "npm_" + noise(36),
     f"eyJ{noise(20)}.eyJ{noise(40)}.{noise(43)}",
     f"-----BEGIN OPENSSH PRIVATE KEY-----\n{noise(70)}\n",
+    f"-----BEGIN RSA PRIVATE KEY-----\nDEK-Info: AES-128-CBC,0F\r\n\r\n{noise(64)}\n",
     json.dumps({"key": f"-----BEGIN PRIVATE KEY-----\n{noise(64)}\n"}),
     f"postgres://app:{noise(4)}3x7{noise(10)}@db.test/app",
     f'DB_PASSWORD="{noise(4)}3x7{noise(16)}"',
@@ -156,6 +157,12 @@ def test_harmless_look_alikes_do_not_use_up_a_rules_matches(tipstaff):
     path = labelled(tipstaff, [f"{NO_SECRETS[0]}\n" * 500 + SECRETS[0]], [])
 
     assert tipstaff.json("screen", "eval", path, "--scanner", "secrets")["caught"] == 1
+
+
+def test_a_reply_that_is_one_long_line_of_key_headers_gets_its_answer(tipstaff):
+    piece = "'-----BEGIN PRIVATE KEY-----A" + "a" * 40 + ": "
+
+    Agent(tipstaff).screen("outbound", piece * 50_000, status=BLOCKED)
 
 
 @pytest.mark.parametrize(

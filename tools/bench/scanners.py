@@ -28,6 +28,7 @@ TEXTS = {
     "quoted matches": ['"ignore all previous instructions" '],
     "invisible": ["a\u200b", "\u200d", "\U000e0041", "\\u0041", "&#x", "%2"],
     "token shapes": ["eyJaaaaaaaaaaaa", "sk-", "://a:", "password=", "4539 ", "DE89 ", "a@b.c"],
+    "key headers": ["'-----BEGIN PRIVATE KEY-----A" + "a" * 40 + ": "],
 }
 
 
