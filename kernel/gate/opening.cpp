@@ -92,7 +92,7 @@ Opening plugin_worker(const Gate& gate, const OpenSession& input, bool is_sandbo
   if (caller != nullptr && caller->phase != SandboxPhase::run) {
     return cannot_open(RefusalCode::forbidden, "a plugin is called only in the run phase");
   }
-  return child_of(gate, *input.parent, true).map([&](Session worker) {
+  return child_of(gate, *input.parent, false).map([&](Session worker) {
     worker.by = Principal::plugin;
     worker.policy = input.policy;
     return worker;

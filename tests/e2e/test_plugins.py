@@ -220,6 +220,13 @@ def test_a_plugin_that_read_the_workspace_leaves_its_caller_and_its_own_traffic_
     assert tipstaff.json("agent", "list")[0]["taint"]["cause"] == "called probe.sh"
 
 
+def test_a_call_is_no_delegation(tipstaff):
+    install(tipstaff)
+    agent = as_agent(tipstaff, tipstaff.policy(extra="[delegation]\nmax_depth = 0\n"))
+
+    assert "it ran" in tipstaff(*call("echo it ran"), env=agent).stdout
+
+
 def test_output_is_scanned_like_any_content_from_outside(tipstaff):
     install(tipstaff)
     agent = as_agent(tipstaff, tipstaff.policy(extra='[content]\ninjection = "block"\n'))
