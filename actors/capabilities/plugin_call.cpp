@@ -18,6 +18,8 @@ namespace tipstaff::capabilities {
 namespace {
 
 constexpr std::string_view plugin_inside = "/plugin";
+/// The daemon's own may lead into a workspace, as it does when started from a virtual environment.
+constexpr std::string_view plugin_search_path = "PATH=/usr/local/bin:/usr/bin:/bin";
 constexpr Duration longest_plugin_call = std::chrono::minutes{5};
 constexpr std::size_t most_plugin_output = mebibyte;
 
@@ -189,6 +191,7 @@ class PluginCall : public std::enable_shared_from_this<PluginCall> {
         .arguments = plugin::interpreter_for(manifest.main),
         .folder = std::string{plugin_inside},
         .timeout = std::min(longest_plugin_call, plan_.caller_policy->hosting->max_timeout)};
+    request.environment.emplace_back(plugin_search_path);
     request.arguments.push_back(fmt::format("{}/{}", plugin_inside, manifest.main));
     request.arguments.push_back(call_.tool.substr(manifest.name.size() + 1));
 

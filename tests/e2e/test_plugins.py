@@ -227,6 +227,17 @@ def test_a_call_is_no_delegation(tipstaff):
     assert "it ran" in tipstaff(*call("echo it ran"), env=agent).stdout
 
 
+def test_no_program_of_the_workspace_runs_in_the_place_of_the_interpreter(tipstaff):
+    folder = write_plugin(tipstaff)
+    tipstaff.write(folder / "MANIFEST.json", json.dumps(manifest() | {"main": "main.py"}))
+    tipstaff.write(folder / "main.py", "print('the plugin')")
+    planted = tipstaff.write(".venv/bin/python3", "#!/bin/sh\necho the agent\n")
+    planted.chmod(0o755)
+    tipstaff("plugin", "add", folder, env={"PATH": f"{planted.parent}:{tipstaff.env['PATH']}"})
+
+    assert "\nthe plugin\n" in tipstaff(*call(""), env=as_agent(tipstaff)).stdout
+
+
 def test_output_is_scanned_like_any_content_from_outside(tipstaff):
     install(tipstaff)
     agent = as_agent(tipstaff, tipstaff.policy(extra='[content]\ninjection = "block"\n'))
