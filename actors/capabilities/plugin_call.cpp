@@ -13,6 +13,7 @@
 #include "kernel/plugin/worker.hpp"
 #include "kernel/policy/hosting.hpp"
 #include "kernel/text/printable.hpp"
+#include "kernel/text/safe_path.hpp"
 
 namespace tipstaff::capabilities {
 namespace {
@@ -82,6 +83,22 @@ Answer<WorkerPlan> plan_worker(const Toolbox::Caller& caller, const std::string&
     plan.workspace = std::move(workspace);
     return plan;
   });
+}
+
+/// The caller's `sandbox.read` paths in a workspace that the worker could otherwise change.
+std::vector<std::string> read_only_parts(const Services& services, const WorkerPlan& plan) {
+  std::vector<std::string> parts;
+  if (!plan.workspace || !plan.workspace->write) return parts;
+
+  const policy::Policy& policy = *plan.caller_policy;
+  const std::string& workspace = plan.workspace->host;
+  for (const std::string& written : policy.sandbox.read) {
+    const bool from_outside = written.starts_with('/') || written == "~" || written.starts_with("~/");
+    const auto path = from_outside ? services.hosting->sandboxes.host_path(policy, written)
+                                   : text::safe_path(written);
+    if (path && (!from_outside || text::is_at_or_below(*path, workspace))) parts.push_back(*path);
+  }
+  return parts;
 }
 
 /// What was hashed is written from memory, so nothing that happens to the installed files after
@@ -165,7 +182,7 @@ class PluginCall : public std::enable_shared_from_this<PluginCall> {
 
   void open(Copy copy) {
     copy_ = std::move(copy);
-    const PolicySource source = plugin::worker_policy(plan_.manifest, *plan_.caller_policy);
+    const PolicySource source = plugin::worker_policy(plan_.manifest, *plan_.caller_policy, read_only_parts(services(), plan_));
     const auto compiled = policy::compile(source);
     if (!compiled) return end(compiled.error(), refused(RefusalCode::invalid, compiled.error()));
 

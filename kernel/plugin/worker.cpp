@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 
+#include "kernel/action/canonical_json.hpp"
 #include "kernel/content/escapes.hpp"
 #include "kernel/policy/network.hpp"
 #include "kernel/text/time.hpp"
@@ -77,6 +78,14 @@ std::string network_table(const Manifest& manifest, const policy::Policy& caller
   return text;
 }
 
+std::string confinement(const Resources& limits, const std::vector<std::string>& read_only) {
+  std::vector<std::string> quoted(read_only.size());
+  std::ranges::transform(read_only, quoted.begin(),
+                         [](const std::string& path) { return json_string(path); });
+  return fmt::format("memory = \"{}MiB\"\ncpus = {}\npids = {}\nread = [{}]\n",
+                     limits.memory / mebibyte, limits.cpus, limits.pids, fmt::join(quoted, ", "));
+}
+
 }  // namespace
 
 std::vector<std::string> interpreter_for(std::string_view main) {
@@ -94,11 +103,12 @@ Traits traits_of(const Manifest& manifest, const policy::Policy& caller) {
           .foreign = has_files || !manifest.network.empty()};
 }
 
-PolicySource worker_policy(const Manifest& manifest, const policy::Policy& caller) {
+PolicySource worker_policy(const Manifest& manifest, const policy::Policy& caller,
+                           const std::vector<std::string>& read_only) {
   // The call raised the private leg if it had to, and the worker inherits that.
   std::string text = fmt::format(
-      "[sandbox]\nprivate = []\n{}\n[approvals]\nenabled = {}\nparked_timeout = \"{}\"\n\n{}",
-      toml_list("secrets", manifest.credentials, &SecretName::text), caller.approvals.enabled,
+      "[sandbox]\nprivate = []\n{}{}\n[approvals]\nenabled = {}\nparked_timeout = \"{}\"\n\n{}",
+      confinement(caller.sandbox.limits, read_only), toml_list("secrets", manifest.credentials, &SecretName::text), caller.approvals.enabled,
       text::format_duration(caller.approvals.parked_timeout), network_table(manifest, caller));
   return {.path = "/plugin/" + manifest.name,
           .text = std::move(text),

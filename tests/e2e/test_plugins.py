@@ -238,6 +238,19 @@ def test_no_program_of_the_workspace_runs_in_the_place_of_the_interpreter(tipsta
     assert "\nthe plugin\n" in tipstaff(*call(""), env=as_agent(tipstaff)).stdout
 
 
+def test_a_worker_keeps_to_its_callers_limits_and_read_only_paths(tipstaff):
+    install(tipstaff, filesystem="write")
+    kept = [tipstaff.write(f"{name}/file", "kept") for name in ("a", "b")]
+    sandbox = f'[sandbox]\nread = ["./a", "{kept[1].parent}"]\nmemory = "1GiB"\npids = 99\n'
+    command = "cd /workspace; echo x | tee a/file b/file made; true"
+
+    tipstaff.run("tipstaff", *call(command), policy=tipstaff.policy(extra=TRUSTED + sandbox))
+
+    assert [path.read_text() for path in kept] == ["kept", "kept"]
+    assert (tipstaff.workspace / "made").exists()
+    assert json.dumps('memory = "1024MiB"\ncpus = 4\npids = 99')[1:-1] in json.dumps(tipstaff.log())
+
+
 def test_output_is_scanned_like_any_content_from_outside(tipstaff):
     install(tipstaff)
     agent = as_agent(tipstaff, tipstaff.policy(extra='[content]\ninjection = "block"\n'))
