@@ -134,12 +134,9 @@ Result<std::string> parse_plugin_version(std::string_view text) {
 }
 
 // A model reads it, so it may hold nothing that the person who installs it cannot see.
-Result<std::string> parse_description(std::string_view text) {
+Result<std::string> parse_visible(std::string_view text) {
   // Breaks and spaces, and the two characters that join emoji.
   constexpr std::u32string_view harmless = U"\n\t\u00A0\u200D\uFE0F";
-  if (text.size() > longest_description) {
-    return failure(fmt::format("is over {} bytes", longest_description));
-  }
 
   for (std::string_view rest = text; !rest.empty();) {
     const auto [code, size] = text::first_character(rest).value_or(text::Character{.size = 1});
@@ -150,6 +147,13 @@ Result<std::string> parse_description(std::string_view text) {
     rest.remove_prefix(size);
   }
   return std::string{text};
+}
+
+Result<std::string> parse_description(std::string_view text) {
+  if (text.size() > longest_description) {
+    return failure(fmt::format("is over {} bytes", longest_description));
+  }
+  return parse_visible(text);
 }
 
 Result<std::string> parse_main(std::string_view text) {
@@ -206,6 +210,9 @@ void read_own_tool(const json::value& value, Manifest& manifest,
   if (const json::value* schema = fields.find("input_schema")) {
     if (!schema->is_object()) fields.refuse("input_schema", "must be an object");
     tool.input_schema = json::serialize(*schema);
+    if (const auto visible = parse_visible(tool.input_schema); !visible) {
+      fields.refuse("input_schema", visible.error());
+    }
   }
   if (!tool.name.ends_with('.') && std::ranges::count(manifest.tools, tool.name, &Tool::name) > 0) {
     fields.refuse("name", "is that of an earlier tool");

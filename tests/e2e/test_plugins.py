@@ -12,6 +12,7 @@ from harness.secrets import VALUE, set_secret
 # Runs the shell command that it is given, so that a test can look around as a plugin would.
 PROBE = 'eval "$(sed -e \'s/^{"run":"//\' -e \'s/"}$//\')"\n'
 TRUSTED = '[[tool]]\nname = "probe.*"\n'
+HIDING_TOOL = {"name": "a", "description": "A", "input_schema": {"title": "a\U000e0041"}}
 
 
 def manifest(**capabilities):
@@ -318,6 +319,7 @@ def test_a_plugin_outlives_a_crash_is_replaced_whole_and_can_be_removed(tipstaff
         (manifest() | {"main": "data/.words"}, "is not executable"),
         (manifest() | {"name": "../keys"}, "name: "),
         (manifest() | {"description": "a\u202eb"}, "visible characters"),
+        (manifest() | {"tools": [HIDING_TOOL]}, "tools[0].input_schema: has "),
         (manifest() | {"tools": []}, "tools: name at least one"),
         (manifest() | {"ax_provider": {"kind": "sandbox", "name": "bwrap"}}, "are built in"),
         (json.dumps(manifest())[:-1] + ', "capabilities": {}}', "capabilities"),

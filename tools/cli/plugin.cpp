@@ -11,6 +11,7 @@
 #include "adapters/rpc/client_plugins.hpp"
 #include "kernel/plugin/lock.hpp"
 #include "kernel/render/json.hpp"
+#include "kernel/text/ascii.hpp"
 #include "kernel/text/printable.hpp"
 #include "schemas/plugin.codec.hpp"
 #include "tools/cli/access.hpp"
@@ -100,6 +101,7 @@ bool person_agrees_to_install() {
   std::fflush(stdout);
   std::string answer;
   std::getline(std::cin, answer);
+  answer = text::lower_case(answer);
   return answer == "y" || answer == "yes";
 }
 
