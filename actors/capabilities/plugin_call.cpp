@@ -93,7 +93,8 @@ std::vector<std::string> read_only_parts(const Services& services, const WorkerP
   const policy::Policy& policy = *plan.caller_policy;
   const std::string& workspace = plan.workspace->host;
   for (const std::string& written : policy.sandbox.read) {
-    const bool from_outside = written.starts_with('/') || written == "~" || written.starts_with("~/");
+    const bool from_outside =
+        written.starts_with('/') || written == "~" || written.starts_with("~/");
     const auto path = from_outside ? services.hosting->sandboxes.host_path(policy, written)
                                    : text::safe_path(written);
     if (path && (!from_outside || text::is_at_or_below(*path, workspace))) parts.push_back(*path);
@@ -182,7 +183,8 @@ class PluginCall : public std::enable_shared_from_this<PluginCall> {
 
   void open(Copy copy) {
     copy_ = std::move(copy);
-    const PolicySource source = plugin::worker_policy(plan_.manifest, *plan_.caller_policy, read_only_parts(services(), plan_));
+    const PolicySource source = plugin::worker_policy(plan_.manifest, *plan_.caller_policy,
+                                                      read_only_parts(services(), plan_));
     const auto compiled = policy::compile(source);
     if (!compiled) return end(compiled.error(), refused(RefusalCode::invalid, compiled.error()));
 

@@ -108,7 +108,8 @@ PolicySource worker_policy(const Manifest& manifest, const policy::Policy& calle
   // The call raised the private leg if it had to, and the worker inherits that.
   std::string text = fmt::format(
       "[sandbox]\nprivate = []\n{}{}\n[approvals]\nenabled = {}\nparked_timeout = \"{}\"\n\n{}",
-      confinement(caller.sandbox.limits, read_only), toml_list("secrets", manifest.credentials, &SecretName::text), caller.approvals.enabled,
+      confinement(caller.sandbox.limits, read_only),
+      toml_list("secrets", manifest.credentials, &SecretName::text), caller.approvals.enabled,
       text::format_duration(caller.approvals.parked_timeout), network_table(manifest, caller));
   return {.path = "/plugin/" + manifest.name,
           .text = std::move(text),

@@ -17,8 +17,8 @@ std::vector<std::string> interpreter_for(std::string_view main);
 Traits traits_of(const Manifest& manifest, const policy::Policy& caller);
 
 /// It allows the declared hosts, gives the declared credentials, and denies all else. The caller's
-/// rules for those hosts come first, so a plugin is no way around one that denies or asks. It keeps the
-/// caller's resource limits, and `read_only`, which are paths in the workspace.
+/// rules for those hosts come first, so a plugin is no way around one that denies or asks. It keeps
+/// the caller's resource limits, and `read_only`, which are paths in the workspace.
 PolicySource worker_policy(const Manifest& manifest, const policy::Policy& caller,
                            const std::vector<std::string>& read_only);
 

@@ -3,11 +3,14 @@
 import base64
 import hashlib
 import json
+import os
 import shutil
+import threading
 
 import pytest
 from harness import REPOSITORY, rule
 from harness.secrets import VALUE, set_secret
+from harness.waiting import PATIENCE, wait_for
 
 # Runs the shell command that it is given, so that a test can look around as a plugin would.
 PROBE = 'eval "$(sed -e \'s/^{"run":"//\' -e \'s/"}$//\')"\n'
@@ -250,6 +253,55 @@ def test_a_worker_keeps_to_its_callers_limits_and_read_only_paths(tipstaff):
     assert [path.read_text() for path in kept] == ["kept", "kept"]
     assert (tipstaff.workspace / "made").exists()
     assert json.dumps('memory = "1024MiB"\ncpus = 4\npids = 99')[1:-1] in json.dumps(tipstaff.log())
+
+
+def test_an_agent_has_only_so_many_calls_under_way(tipstaff, origin):
+    install(tipstaff, network=[endpoint(origin)])
+    policy = tipstaff.policy(origin, extra=TRUSTED + "[exec]\nmax_concurrent = 1\n")
+    agent, released = as_agent(tipstaff, policy), threading.Event()
+    origin.route("/", lambda request: str(released.wait(PATIENCE)))
+
+    first = tipstaff.spawn(*call(f"curl -sS {origin.url()}"), env=agent)
+    wait_for(origin.seen, "the first call's request")
+    second = tipstaff(*call("true"), env=agent, status=1)
+    released.set()
+
+    assert "1 plugin calls under way" in second.stderr
+    assert first.wait().returncode == 0
+    tipstaff(*call("false"), env=agent, status=1)
+    tipstaff("plugin", "call", "probe.sh", "{", env=agent, status=1)
+    tipstaff(*call("true"), env=agent)
+
+
+def test_a_plugin_is_called_only_in_the_run_phase(tipstaff):
+    install(tipstaff)
+    agent = as_agent(tipstaff)
+
+    def called_in(phase, status):
+        words = ("exec", "--phase", phase, "--", "tipstaff", *call("echo it ran"))
+        return tipstaff(*words, env=agent, status=status)
+
+    assert "it ran" in called_in("run", 0).stdout
+    for phase in ("provision", "cleanup"):
+        assert "only in the run phase" in called_in(phase, 1).stderr
+
+
+def test_a_plugin_over_a_limit_is_refused_with_the_limits_name(tipstaff):
+    folder, agent = write_plugin(tipstaff), as_agent(tipstaff)
+    large = tipstaff.write(folder / "large", "")
+
+    def refusal(**options):
+        return tipstaff("plugin", "add", folder, status=1, **options).stderr
+
+    os.truncate(large, 8 << 20)
+    assert "limits.tool_arguments" in refusal(env=agent)
+    os.truncate(large, (200 << 20) + 1)
+    assert "200 MiB" in refusal()
+    os.truncate(large, 0)
+    for number in range(20_000 - 3):
+        os.link(large, folder / str(number))
+    assert "20000 files" in refusal()
+    assert tipstaff.json("plugin", "list") == []
 
 
 def test_output_is_scanned_like_any_content_from_outside(tipstaff):
