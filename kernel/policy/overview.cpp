@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "kernel/policy/hosting.hpp"
 #include "kernel/policy/network.hpp"
 #include "kernel/policy/tools.hpp"
 #include "kernel/text/printable.hpp"
@@ -48,22 +49,9 @@ const NetworkRule* overshadowing(const RuleIndex& index, const NetworkRule& rule
   return earlier;
 }
 
-}  // namespace
-
-Overview overview_of(const Policy& policy) {
-  constexpr std::array<std::string_view, 3> actions{"allow", "deny", "ask"};
+void add_network(const Policy& policy, Overview& overview) {
   const RuleIndex& index = policy.network->rules;
-
-  Overview overview{
-      .default_action = actions.at(static_cast<std::size_t>(policy.network->default_action)),
-      .network_rules = index.rules().size(),
-      .tool_rules = policy.tools->entries.size()};
-
-  if (policy.source.text.find_first_not_of(" \t\r\n") == std::string::npos) {
-    overview.warnings.push_back(
-        fmt::format("{}:1: the policy is empty, so every request is a question",
-                    text::printable(policy.source.path)));
-  }
+  overview.network_rules += index.rules().size();
 
   for (const NetworkRule& rule : index.rules()) {
     const NetworkRule* earlier = overshadowing(index, rule);
@@ -73,6 +61,46 @@ Overview overview_of(const Policy& policy) {
         fmt::format("{}:{}: this rule is never reached, because the one at line {} matches first",
                     text::printable(policy.source.path), rule.line, earlier->line));
   }
+}
+
+/// Any session can choose this phase, and put what it has read in a command's arguments.
+void warn_of_open_provision(const Policy& provision, Overview& overview) {
+  if (!provision.hosting->provision.any || !provision.hosting->provision.listed.empty()) return;
+
+  const auto warn = [&](std::uint32_t line, std::string_view remedy) {
+    overview.warnings.push_back(
+        fmt::format(R"({}:{}: a tainted session can send data this way by asking for the )"
+                    R"(provision phase; {}, or list "commands" in [provision])",
+                    text::printable(provision.source.path), line, remedy));
+  };
+  const NetworkRules& network = *provision.network;
+  if (network.default_action == RuleAction::allow) {
+    warn(network.default_line.value_or(1), "allow hosts by clean_only rules");
+  }
+  for (const NetworkRule& rule : network.rules.rules()) {
+    if (rule.action == RuleAction::allow && !rule.clean_only) warn(rule.line, "add clean_only");
+  }
+}
+
+}  // namespace
+
+Overview overview_of(const Policy& policy) {
+  constexpr std::array<std::string_view, 3> actions{"allow", "deny", "ask"};
+
+  Overview overview{
+      .default_action = actions.at(static_cast<std::size_t>(policy.network->default_action)),
+      .tool_rules = policy.tools->entries.size()};
+
+  if (policy.source.text.find_first_not_of(" \t\r\n") == std::string::npos) {
+    overview.warnings.push_back(
+        fmt::format("{}:1: the policy is empty, so every request is a question",
+                    text::printable(policy.source.path)));
+  }
+
+  for (const Policy* phase : {&policy, policy.provision.get(), policy.cleanup.get()}) {
+    if (phase != nullptr) add_network(*phase, overview);
+  }
+  if (policy.provision) warn_of_open_provision(*policy.provision, overview);
   return overview;
 }
 

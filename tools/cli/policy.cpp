@@ -9,6 +9,7 @@
 #include "kernel/action/action.hpp"
 #include "kernel/net/request.hpp"
 #include "kernel/policy/egress.hpp"
+#include "kernel/policy/hosting.hpp"
 #include "kernel/policy/overview.hpp"
 #include "kernel/render/json.hpp"
 #include "kernel/text/ascii.hpp"
@@ -33,6 +34,7 @@ struct PolicyExplainOptions {
   std::optional<std::string> agent;
   std::string method;
   std::string url;
+  std::string phase = "run";
   bool tainted = false;
   bool json = false;
 };
@@ -132,7 +134,10 @@ Result<int> explain_policy(const PolicyExplainOptions& options) {
                             : applied_policy(chosen_agent(options.agent)).and_then(compile);
   if (!compiled) return failure(compiled.error());
 
-  const auto assessed = assess_typed(**compiled, options);
+  const auto phase = text::one_of<SandboxPhase>({"run", "provision", "cleanup"})(options.phase);
+  if (!phase) return failure("--phase: " + phase.error());
+
+  const auto assessed = assess_typed(*policy::in_phase(*compiled, *phase), options);
   if (!assessed) return failure(assessed.error());
 
   if (options.json) {
@@ -167,6 +172,8 @@ void add_policy_explain(CLI::App& parent) {
   command.add_option("--agent", options->agent, "The agent; else this folder's")
       ->type_name("NAME")
       ->excludes("--policy");
+  command.add_option("--phase", options->phase, "As from a command of that phase")
+      ->type_name("provision|run|cleanup");
   command.add_flag("--tainted", options->tainted, "As from a session that holds private data");
   command.add_flag("--json", options->json, "Print JSON");
   on_run(command, [options] { return explain_policy(*options); });
