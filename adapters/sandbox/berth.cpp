@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 
@@ -122,7 +123,7 @@ Result<Exit> Berth::carry_out(JobLine& line) {
 Result<void> Berth::make_ready(const JobPlan& plan, std::optional<int> cancellation) {
   // An idle sandbox says nothing, unless it has died.
   if (sandbox_ && same_walls(made_for_, plan.spec) && !can_read(sandbox_->descriptor(), 0) &&
-      sandbox_->mend() && sandbox_->relabel(plan.spec.label)) {
+      std::ranges::all_of(held_points_, &HeldPoint::in_place) && sandbox_->mend() && sandbox_->relabel(plan.spec.label)) {
     return {};
   }
 
@@ -138,6 +139,10 @@ Result<void> Berth::make_ready(const JobPlan& plan, std::optional<int> cancellat
   if (!opened) return failure(opened.error());
   sandbox_.emplace(std::move(*opened));
   made_for_ = plan.spec;
+
+  for (const HeldPoint& point : held_points_) {
+    if (auto untouched = point.check_untouched(); !untouched) return untouched;
+  }
   return {};
 }
 

@@ -42,7 +42,7 @@ class Berth {
   OwnFolders own_;
   MountPoints& mount_points_;
 
-  std::vector<std::shared_ptr<void>> held_points_;
+  std::vector<HeldPoint> held_points_;
   Spec made_for_;
   std::optional<Sandbox> sandbox_;
 };

@@ -109,7 +109,8 @@ class DaemonSandboxes final : public actors::Sandboxes {
       : loop_{loop},
         folder_{home.root / "sandboxes"},
         warm_{docker.warm},
-        base_{.own = home.root, .host = host_environment(), .docker = {.socket = docker.socket}} {
+        base_{.own = home.root, .host = host_environment(), .docker = {.socket = docker.socket}},
+        mount_points_{home.root / "mount-points"} {
     std::error_code none;
     for (const auto& left : std::filesystem::directory_iterator{folder_, none}) {
       std::ignore = aside([path = left.path()] { delete_own_tree(path); });

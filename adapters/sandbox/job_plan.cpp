@@ -97,6 +97,7 @@ Result<JobPlan> plan_job(const actors::JobOrder& order, const Spec& base, const 
   }
   if (shared) shared = check_policy_mounts(*order.policy, all_shared(spec));
   if (!shared) return failure(shared.error());
+  spec.withheld = withheld_mounts(*order.policy, all_shared(spec));
   guard_repositories(order, own, plan);
 
   plan.invocation = {

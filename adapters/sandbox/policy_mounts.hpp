@@ -16,4 +16,7 @@ Result<Path> mount_path(const policy::Policy& policy, const std::string& written
 /// same: through a link that another has put in it, or because it lies in one that is given.
 Result<void> check_policy_mounts(const policy::Policy& policy, const std::vector<Path>& shared);
 
+/// The private and the writable mounts that are not in any of `shared`.
+std::vector<Path> withheld_mounts(const policy::Policy& policy, const std::vector<Path>& shared);
+
 }  // namespace tipstaff::sandbox

@@ -52,6 +52,8 @@ struct Spec {
   std::vector<Path> write;
   /// Stay read-only, and where they are, inside any writable folder.
   std::vector<Path> frozen;
+  /// Stay invisible inside a system folder, and supply no toolchain.
+  std::vector<Path> withheld;
   /// Tipstaff's own folder, which stays invisible inside any shared one.
   Path own;
   /// The host's folder that is kept as the sandbox's home. Empty for a home in memory.

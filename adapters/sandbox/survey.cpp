@@ -112,9 +112,11 @@ Layout survey_host(const Spec& spec) {
       .substitutes = trust_files(spec.authority, program_folders(spec.host)),
   };
 
-  std::vector<Place> writable = layout.write;
-  writable.push_back(layout.workspace);
-  layout.toolchains = find_toolchains(spec.host, writable);
+  layout.masked = locate_all(spec.withheld);
+  std::vector<Place> no_toolchains = layout.write;
+  no_toolchains.push_back(layout.workspace);
+  no_toolchains.insert(no_toolchains.end(), layout.masked.begin(), layout.masked.end());
+  layout.toolchains = find_toolchains(spec.host, no_toolchains);
 
   for (const auto& [host, inside] : spec.moved) {
     layout.moved[locate(host).real] = inside;
