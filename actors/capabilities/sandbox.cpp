@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "actors/capabilities/host_paths.hpp"
 #include "actors/capabilities/hosting.hpp"
@@ -51,6 +52,14 @@ Answer<void> check_exec_request(const api::ExecRequest& request) {
     if (equals != 0 && equals != std::string::npos) continue;
     return refused(RefusalCode::invalid,
                    fmt::format("a variable is NAME=VALUE, not {}", text::quote(variable)));
+  }
+  if (!request.identity) return {};
+
+  std::set<std::string_view> names;
+  for (const api::IdentityDocument& document : request.identity->documents) {
+    if (names.insert(document.name).second) continue;
+    return refused(RefusalCode::invalid,
+                   fmt::format("two identity documents are named {}", text::quote(document.name)));
   }
   return {};
 }
@@ -159,6 +168,11 @@ void Sandbox::exec(api::ExecRequest request, Then<BegunProcess> then) {
     if (is_alone && !(launched && launched->exec)) self->phase_ = earlier;
 
     if (!launched) return then(refused(launched.error()));
+
+    // It can run nothing, so a mistyped image must not keep its name taken.
+    if (launched->facts.verdict.reason == Reason::not_offered && !self->used_) {
+      self->shut("the policy does not offer its sandbox");
+    }
     then(self->take_up(request, launch, std::move(*launched)));
   };
   launch_exec(bearer_, terms_.launch, *launch, std::move(judged));

@@ -123,7 +123,8 @@ Result<Exit> Berth::carry_out(JobLine& line) {
 Result<void> Berth::make_ready(const JobPlan& plan, std::optional<int> cancellation) {
   // An idle sandbox says nothing, unless it has died.
   if (sandbox_ && same_walls(made_for_, plan.spec) && !can_read(sandbox_->descriptor(), 0) &&
-      std::ranges::all_of(held_points_, &HeldPoint::in_place) && sandbox_->mend() && sandbox_->relabel(plan.spec.label)) {
+      std::ranges::all_of(held_points_, &HeldPoint::in_place) && sandbox_->mend() &&
+      sandbox_->relabel(plan.spec.label)) {
     return {};
   }
 

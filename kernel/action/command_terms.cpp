@@ -8,6 +8,7 @@ std::vector<CommandTerm> command_terms(const Command& command) {
   if (const std::optional<Placement>& placement = command.placement) {
     terms.push_back({"phase", std::string{name_of(placement->phase)}});
     terms.push_back({"folder", placement->folder});
+    terms.push_back({"input", "whatever the agent sends it"});
     for (const std::string& mount : placement->mounts) {
       terms.push_back({"mount", mount});
     }

@@ -117,6 +117,18 @@ def test_mounts_are_where_ax_has_them(make_executor, tipstaff):
 
 
 @confining
+def test_mounts_return_after_the_host_removes_their_folders(make_executor, tipstaff):
+    tipstaff.write(tipstaff.root / "agent/file", "mine\n")
+    executor = make_executor(extra=mount("workspace", tipstaff.workspace) + mount("agent", "agent"))
+    executor.sh("echo kept > scratch/file", "--in", "a")
+
+    for name in ("scratch", "agent"):
+        (tipstaff.workspace / name).rmdir()
+
+    assert executor.sh("cat scratch/file agent/file", "--in", "a").stdout == "kept\nmine\n"
+
+
+@confining
 def test_the_hosts_paths_are_translated(make_executor, tipstaff):
     host = tipstaff.write("src/file", "found\n").parents[1]
     executor = make_executor(extra=mount("workspace", host))

@@ -1,6 +1,7 @@
 """What the gate lets a session have the daemon run, its turns, and the tools it runs itself."""
 
 import json
+import os
 import signal
 
 import pytest
@@ -59,6 +60,61 @@ def test_a_mistake_in_the_policy_is_named(tipstaff, text, problem):
     checked = tipstaff("policy", "check", tipstaff.write("policy.toml", text), status=1)
 
     assert problem in checked.stdout + checked.stderr
+
+
+def test_check_and_explain_know_the_phases(tipstaff):
+    def allow(phase, host, more=""):
+        return f'[[{phase}.network.rule]]\nhost = "{host}"\naction = "allow"\n{more}'
+
+    rules = allow("provision", "a.test") + allow("provision", "b.test", "clean_only = true\n")
+    cleanup = allow("cleanup", "*") + allow("cleanup", "c.test")
+    policy = tipstaff.write("policy.toml", rules + cleanup)
+    explain = ["policy", "explain", "--policy", policy, "GET", "https://a.test/"]
+
+    checked = tipstaff.json("policy", "check", policy)
+
+    assert checked["networkRules"] == 4
+    unreached, leaky = checked["warnings"]
+    assert "policy.toml:11: this rule is never reached" in unreached
+    assert "policy.toml:1: a tainted session can send data" in leaky
+    assert tipstaff.json(*explain)["outcome"] == "ask"
+    assert tipstaff.json(*explain, "--phase", "provision")["outcome"] == "allow"
+
+    listed = tipstaff.write("listed.toml", '[provision]\ncommands = ["npm ci"]\n' + rules)
+    assert tipstaff.json("policy", "check", listed)["warnings"] == []
+
+
+def test_a_mistyped_image_does_not_keep_a_sandboxs_name(make_executor):
+    executor = make_executor()
+
+    executor.sh("true", "--in", "a", "--image", "typo", status=125)
+
+    executor.sh("true", "--in", "a")
+
+
+def test_an_unattended_command_is_parked_until_it_is_approved(tipstaff):
+    policy = tipstaff.policy(extra=RISKY)
+    unattended = {"policy": policy, "flags": ["--unattended"]}
+    script = "tipstaff exec -- echo ran; echo $?"
+
+    assert tipstaff.run("sh", "-c", script, status=None, **unattended).stdout == "75\n"
+    question = tipstaff.wait_for_approval()
+    assert "any input that the agent sends" in tipstaff("approvals").stdout
+    tipstaff("approve", question["id"])
+
+    assert tipstaff.run("sh", "-c", script, **unattended).stdout == "ran\n0\n"
+
+
+def test_a_command_under_nohup_outlives_a_hangup(make_executor, tipstaff):
+    command = ["tipstaff", "exec", "--", "sh", "-c", "echo up; cat"]
+    running = tipstaff.start("nohup", *command, env=make_executor().env)
+    running.wait_for_output("up")
+
+    running.signal(signal.SIGHUP)
+    running.send("still here\n")
+
+    running.wait_for_output("still here")
+    assert running.wait().returncode == 0
 
 
 def test_commands_and_sandboxes_are_capped(make_executor):
@@ -134,6 +190,28 @@ def test_provision_gets_no_secret_and_no_shared_folder(make_executor, tipstaff, 
     assert origin.requests[0].headers["Authorization"] == f"Bearer {VALUE}"
 
 
+def test_provision_finds_no_toolchain_in_a_private_mount(make_executor, tipstaff):
+    tipstaff.write("bin/tool", "")
+    source = tipstaff.write("lib/source", "private\n")
+    tipstaff.env["PATH"] += f":{tipstaff.workspace}/bin"
+    executor = make_executor(mount("workspace", tipstaff.workspace))
+
+    assert executor.sh(f"cat {source}", "--phase", "provision", status=1).stdout == ""
+
+
+def test_the_mount_points_that_a_crash_leaves_are_removed(make_executor, tipstaff):
+    (tipstaff.workspace / "user").mkdir()
+    (tipstaff.root / "notes").mkdir()
+    executor = make_executor(mount("workspace", tipstaff.workspace) + mount("user", "notes"))
+    executor.sh("true", "--in", "a")
+
+    tipstaff.kill_daemon()
+    assert sorted(os.listdir(tipstaff.workspace)) == ["scratch", "user"]
+    executor("turn", "begin")
+
+    assert os.listdir(tipstaff.workspace) == ["user"]
+
+
 def test_a_closed_input_is_an_empty_one(make_executor, tipstaff):
     closed = tipstaff.start("sh", "-c", "tipstaff exec -- wc -c <&-", env=make_executor().env)
 
@@ -152,6 +230,15 @@ def test_identity_arrives_on_the_first_line_of_input(make_executor, tipstaff):
     assert identity["session"] in tipstaff("log").stdout
     assert "Always" not in tipstaff("log", "--json").stdout
     assert rest == "the rest\n"
+
+
+def test_two_identity_documents_cannot_share_a_name(make_executor, tipstaff):
+    one, other = (tipstaff.write(f"{folder}/SOUL.md", folder) for folder in "ab")
+    flags = ["--identity-file", one, "--identity-file", other]
+
+    refused = make_executor().sh("cat", *flags, status=125)
+
+    assert 'two identity documents are named "SOUL.md"' in refused.stderr
 
 
 def test_a_link_in_the_place_of_a_mount_is_refused(make_executor, tipstaff):

@@ -20,6 +20,13 @@ void note_ending_signal(int number) {
   std::ignore = ::write(caught_signals_pipe, &byte, 1);
 }
 
+/// As under `nohup`.
+bool stays_ignored(int number) {
+  struct sigaction present{};
+  return number == SIGHUP && ::sigaction(number, nullptr, &present) == 0 &&
+         present.sa_handler == SIG_IGN;
+}
+
 }  // namespace
 
 EndingSignals::EndingSignals() {
@@ -33,13 +40,13 @@ EndingSignals::EndingSignals() {
   once.sa_handler = note_ending_signal;
   once.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   for (const int number : ending_signals) {
-    ::sigaction(number, &once, nullptr);
+    if (!stays_ignored(number)) ::sigaction(number, &once, nullptr);
   }
 }
 
 EndingSignals::~EndingSignals() {
   for (const int number : ending_signals) {
-    std::signal(number, SIG_DFL);
+    if (!stays_ignored(number)) std::signal(number, SIG_DFL);
   }
 }
 

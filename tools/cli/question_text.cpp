@@ -47,7 +47,8 @@ std::string agents_note(const Action& action) {
   if (const auto* setup = std::get_if<SkillSetup>(&action)) return whole_action(*setup);
   if (const auto* command = std::get_if<Command>(&action)) {
     if (const std::optional<Placement>& placement = command->placement) {
-      return "in the folder " + text::printable(placement->folder) + " of a sandbox\n";
+      return "in the folder " + text::printable(placement->folder) +
+             " of a sandbox, with any input that the agent sends\n";
     }
     return "in the workspace " + text::printable(command->workspace) + "\n";
   }
