@@ -9,6 +9,8 @@
 #include <charconv>
 #include <csignal>
 #include <cstdlib>
+#include <iterator>
+#include <set>
 #include <sstream>
 
 #include "adapters/os/files.hpp"
@@ -20,7 +22,9 @@ namespace {
 constexpr const char* group_mount = "/sys/fs/cgroup";
 constexpr const char* group_variable = "TIPSTAFF_CGROUP";
 constexpr std::string_view group_prefix = "tipstaff-";
+constexpr std::string_view main_group = "main";
 constexpr std::uint64_t cpu_period_us = 100'000;
+constexpr int most_moving_tries = 3;
 
 template <class Value>
 Result<void> set_control(const Path& file, const Value& value) {
@@ -37,29 +41,69 @@ bool is_marked_delegated(const Path& group) {
 }
 
 /// Root can write every group, which does not make one its own.
-bool is_delegated(const Path& group) {
+bool is_owned(const Path& group) {
   struct stat status{};
-  return is_marked_delegated(group) ||
-         (::geteuid() != 0 && ::stat(group.c_str(), &status) == 0 && status.st_uid == ::geteuid());
+  return ::geteuid() != 0 && ::stat(group.c_str(), &status) == 0 && status.st_uid == ::geteuid();
 }
 
+bool lists_controllers(const Path& file) {
+  std::istringstream text{os::read_file(file).value_or("")};
+  const std::set<std::string> names{std::istream_iterator<std::string>{text}, {}};
+  return names.contains("memory") && names.contains("pids");
+}
+
+Result<void> check_controllers(const Path& group) {
+  if (lists_controllers(group / "cgroup.controllers")) return {};
+  return failure(
+      fmt::format("the control group {} lacks the memory or pids controller", group.string()));
+}
+
+/// Both go in one write, which fails as a whole in a group that has processes. There pids or cpu
+/// alone would be taken, and would make it a threaded domain, whose new groups are of no use.
+Result<void> hand_controllers_down(const Path& group) {
+  const Path control = group / "cgroup.subtree_control";
+  return set_control(control, "+memory +pids").map([&] {
+    std::ignore = set_control(control, "+cpu");
+  });
+}
+
+/// A group that has processes of its own cannot hand controllers down.
+Result<void> take_over(const Path& group) {
+  if (auto present = check_controllers(group); !present) return present;
+  ::mkdir((group / main_group).c_str(), ACCESSPERMS);
+
+  // One of them may fork meanwhile.
+  Result<void> handed = hand_controllers_down(group);
+  for (int tries = 0; !handed && tries < most_moving_tries; ++tries) {
+    std::istringstream processes{os::read_file(group / "cgroup.procs").value_or("")};
+    for (std::string process; processes >> process;) {
+      std::ignore = set_control(group / main_group / "cgroup.procs", process);
+    }
+    handed = hand_controllers_down(group);
+  }
+  return handed;
+}
+
+/// Where to make a sandbox's group, with the controllers ready.
 Result<Path> delegated_group() {
   const std::string table = os::read_file("/proc/self/cgroup").value_or("");
   const std::size_t row = ("\n" + table).find("\n0::/");
   if (row == std::string::npos) return failure("this process is in no control group");
   const std::size_t start = row + std::string_view{"0::/"}.size();
-  const Path own = Path{group_mount} / table.substr(start, table.find('\n', start) - start);
+  const std::string name = table.substr(start, table.find('\n', start) - start);
+  // A container's top group bears the mark, but it was delegated to the container's engine.
+  if (name.empty() || name.starts_with("..")) return failure("no control group is delegated");
 
-  if (is_marked_delegated(own)) {
-    // A group that has processes of its own cannot hand controllers down.
-    ::mkdir((own / "main").c_str(), ACCESSPERMS);
-    std::istringstream processes{os::read_file(own / "cgroup.procs").value_or("")};
-    for (std::string process; processes >> process;) {
-      std::ignore = set_control(own / "main/cgroup.procs", process);
-    }
-    return own;
+  const Path own = Path{group_mount} / name;
+  const Path above = own.parent_path();
+  const Path unit = own.filename() == main_group ? above : own;
+  if (is_marked_delegated(unit)) return take_over(unit).map([&] { return Path{unit}; });
+
+  // That one is systemd's to set up, and the cpu controller there would affect every program.
+  if ((is_owned(above) || is_marked_delegated(above)) &&
+      lists_controllers(above / "cgroup.subtree_control")) {
+    return above;
   }
-  if (is_delegated(own.parent_path())) return own.parent_path();
   return failure(fmt::format("the control group {} is not delegated", own.string()));
 }
 
@@ -89,8 +133,11 @@ Result<ControlGroup> ControlGroup::make(const Resources& limits) {
 
   if (is_demanded()) {
     const Path name = Path{std::getenv(group_variable)}.relative_path();
-    made = unified ? group.set_up_unified(group_mount / name, limits)
-                   : group.set_up_split(name, limits);
+    const Path parent = group_mount / name;
+    made = !unified ? group.set_up_split(name, limits)
+                    : check_controllers(parent)
+                          .and_then([&] { return hand_controllers_down(parent); })
+                          .and_then([&] { return group.set_up_unified(parent, limits); });
   } else if (unified) {
     made = delegated_group().and_then(
         [&](const Path& parent) { return group.set_up_unified(parent, limits); });
@@ -116,9 +163,6 @@ Result<Path> ControlGroup::add_folder(const Path& parent) {
 }
 
 Result<void> ControlGroup::set_up_unified(const Path& parent, const Resources& limits) {
-  for (const char* controller : {"+memory", "+pids", "+cpu"}) {
-    std::ignore = set_control(parent / "cgroup.subtree_control", controller);
-  }
   const auto group = add_folder(parent);
   if (!group) return failure(group.error());
 

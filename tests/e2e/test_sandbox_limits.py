@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import wait_for
+from harness import Process, wait_for
+from harness.execs import Executor
 
 MOUNT = Path("/sys/fs/cgroup")
 LIMITS = '[sandbox]\nmemory = "64MiB"\npids = 32\ncpus = 1\n'
@@ -66,6 +67,46 @@ def test_the_policys_limits_are_set_and_a_killed_launchers_group_goes(tipstaff, 
     wait_for(lambda: not any((group / "tasks").read_text() for group in (memory, pids, cpu)))
     tipstaff.run("true", policy=policy)
     assert groups_in(delegated) == []
+
+
+def test_the_daemon_leaves_no_group_behind(tipstaff, delegated):
+    executor = Executor(tipstaff, tipstaff.policy(extra=LIMITS))
+
+    for _ in range(5):
+        executor.sh("sleep 60 & true")
+
+    wait_for(lambda: groups_in(delegated) == [])
+
+
+@pytest.fixture
+def bare_unit(tipstaff):
+    """A group of version 2, marked as systemd would mark it, that has no controllers to give."""
+    if not os.access(MOUNT / "unified/cgroup.procs", os.W_OK):
+        pytest.skip("this takes root, and version 2 of control groups beside version 1")
+
+    unit = MOUNT / f"unified/test-{tipstaff.root.name}"
+    unit.mkdir()
+    os.setxattr(unit, "user.delegate", b"1")
+    tipstaff.own(unit)
+    yield unit
+    tipstaff.end_processes()
+    for folder in [*groups_in([unit]), unit]:
+        folder.rmdir()
+
+
+def test_a_command_runs_where_version_2_has_no_controllers_to_give(tipstaff, bare_unit):
+    def in_unit(*arguments):
+        enter = f'echo $$ >{bare_unit}/cgroup.procs && mount --bind {MOUNT}/unified {MOUNT} && "$@"'
+        become = ["setpriv", f"--reuid={tipstaff.uid}", f"--regid={tipstaff.gid}", "--clear-groups"]
+        program = [*become, tipstaff.programs / "tipstaff", *arguments]
+        command = ["unshare", "--mount", "sh", "-c", enter, "sh", *program]
+        return Process(command, env=tipstaff.env, cwd=tipstaff.workspace).wait()
+
+    tipstaff("status")
+
+    assert in_unit("run", "--", "echo", "ran").stdout == "ran\n"
+    assert "lacks the memory or pids controller" in in_unit("doctor").stdout
+    assert groups_in([bare_unit]) == []
 
 
 def test_doctor_says_what_is_limited(tipstaff, delegated):
