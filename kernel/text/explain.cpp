@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "kernel/action/action.hpp"
@@ -114,6 +115,14 @@ bool wants_secret(const Verdict& verdict) {
          verdict.outcome != Outcome::allow && verdict.detail.starts_with("tipstaff ");
 }
 
+bool is_about_marked_file(const Verdict& verdict) {
+  const auto is_taint = [](Reason reason) {
+    return reason == Reason::clean_only || reason == Reason::trifecta;
+  };
+  return verdict.outcome != Outcome::allow && std::ranges::any_of(verdict.asked, is_taint) &&
+         verdict.taint && verdict.taint->cause.ends_with("written while tainted");
+}
+
 std::string advice_for(const Verdict& verdict) {
   const std::string approval = verdict.approval.value_or(ApprovalId{}).text;
   if (wants_secret(verdict)) {
@@ -177,6 +186,9 @@ Explanation explain(const Verdict& verdict) {
   } else if (verdict.detail == policy::uninspected_connection) {
     lines.emplace_back(
         "this connection is not inspected, so the strictest rule for its host applies");
+  }
+  if (is_about_marked_file(verdict)) {
+    lines.emplace_back("if it is harmless, a person can run: tipstaff private clear PATH");
   }
   return {.why = fmt::format("{}", fmt::join(lines, "\n")), .next = advice_for(verdict)};
 }

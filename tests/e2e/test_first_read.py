@@ -201,6 +201,28 @@ def test_a_command_that_ran_while_the_daemon_was_away_is_tainted(project, tipsta
     assert "while the daemon was away" in project.cause_in(running)
 
 
+def test_a_policy_that_changes_what_is_private_taints_a_running_command(project, tipstaff):
+    tipstaff("agent", "add", "helper", "--policy", project.policy)
+    script = f"echo ready; read go; curl -s {project.origin.url()}"
+    running = tipstaff.spawn_run("sh", "-c", script, flags=["--agent", "helper"])
+    running.wait_for_output("ready")
+
+    project.policy.write_text(project.policy.read_text().replace('".env"', '"readme"'))
+    tipstaff("policy", "apply", project.policy, "--agent", "helper")
+
+    assert project.cause_in(running) == "could read files that a new policy makes private"
+
+
+def test_a_refusal_over_a_marked_file_says_how_to_clear_it(project, tipstaff):
+    def refusal(file):
+        running = project.spawn(f"cat {file}; curl -s {project.origin.url()}")
+        tipstaff("deny", tipstaff.wait_for_approval()["id"])
+        return running.wait().stdout
+
+    assert "tipstaff private clear" not in refusal(".env >copy")
+    assert "tipstaff private clear" in refusal("copy")
+
+
 def test_sharing_a_workspace_with_another_agents_tainted_command_taints(project, tipstaff):
     running = project.paused()
 
