@@ -50,20 +50,36 @@ Answer<actors::SharedFolder> mounted_folder(const Services& services, const poli
   return actors::SharedFolder{*host, policy::place_of(mount), mount.write, mount.is_private};
 }
 
+/// Who chose a folder: the policy, a person for one run, or the daemon for one sandbox.
+enum class ChosenBy : std::uint8_t { policy, person, daemon };
+
 Answer<std::shared_ptr<Files>> open_files(const Bearer& bearer, const AgentName& agent,
                                           const SessionId& session,
-                                          const actors::SharedFolder& folder,
+                                          const actors::SharedFolder& folder, ChosenBy chosen,
                                           const std::string& workspace) {
   Services& services = bearer.services();
   const auto policy = bound_session(bearer.world(), agent, session).policy;
-  const auto real = services.files->real_path(folder.host);
   if (!policy) return refused(RefusalCode::unknown, "the session has closed");
-  if (!real) return refused(RefusalCode::unknown, text::quote(folder.host) + " does not exist");
 
-  const std::string base = services.files->real_path(workspace).value_or(workspace);
-  const bool watched = *real == base && gate::narrow_private_paths(*policy, base);
-  const actors::FileRoot root{*real, folder.write, folder.is_private && !watched, folder.at};
-  return share<Files>(services, bearer, agent, session, root, base);
+  const auto real = [&](const std::string& path) {
+    return services.files->real_path(path).value_or(path);
+  };
+  const std::string base = real(workspace);
+  const bool is_workspace = chosen == ChosenBy::person || folder.at == policy::workspace_inside;
+  const bool watched =
+      is_workspace && real(folder.host) == base && gate::narrow_private_paths(*policy, base);
+
+  Answer<actors::FileRoot> root =
+      actors::FileRoot{.folder = chosen == ChosenBy::daemon ? real(folder.host) : folder.host,
+                       .writable = folder.write,
+                       .is_private = folder.is_private && !watched,
+                       .seen_at = folder.at};
+  if (chosen != ChosenBy::daemon) root = services.files->admit(*policy, *root, base);
+  if (!root) return refused(root.error());
+  if (chosen == ChosenBy::person && root->folder != folder.host) {
+    return refused(RefusalCode::forbidden, text::quote(folder.host) + " has been moved");
+  }
+  return share<Files>(services, bearer, agent, session, *root, base);
 }
 
 std::vector<files::PrivateFile> private_files_of(const World& world) {
@@ -91,13 +107,15 @@ void Session::files(const std::string& mount, const Then<std::shared_ptr<Files>>
 
   const Services& services = bearer_.services();
   auto workspace = mounted_folder(services, *policy, std::string{workspace_mount_name});
-  if (*given && mount.empty()) {
+  if (*given) {
     const bool is_private = !policy->sandbox.private_paths.empty();
     workspace = actors::SharedFolder{.host = **given, .write = true, .is_private = is_private};
   }
   const auto folder = mount.empty() ? workspace : mounted_folder(services, *policy, mount);
   then(folder.and_then([&](const actors::SharedFolder& found) {
-    return open_files(bearer_, agent_, id_, found, workspace ? workspace->host : found.host);
+    const ChosenBy chosen = *given && mount.empty() ? ChosenBy::person : ChosenBy::policy;
+    return open_files(bearer_, agent_, id_, found, chosen,
+                      workspace ? workspace->host : found.host);
   }));
 }
 
@@ -111,7 +129,9 @@ void Sandbox::files(const std::string& place, const Then<std::shared_ptr<Files>>
   if (folder == all->end()) {
     return then(refused(RefusalCode::unknown, "nothing is mounted at " + text::quote(place)));
   }
-  then(open_files(bearer_, agent(), *session(), *folder, all->front().host));
+  const bool own = folder->host == premises_->workspace() || folder->host == premises_->scratch();
+  then(open_files(bearer_, agent(), *session(), *folder, own ? ChosenBy::daemon : ChosenBy::policy,
+                  all->front().host));
 }
 
 SharedFolders Sandbox::lasting_folders(const actors::JobOrder& order) const {

@@ -68,6 +68,8 @@ void Files::prepare(const std::shared_ptr<Use>& use) {
   rehearsal.rehearsal = true;
   const auto mark = [self = shared_from_this(), use](actors::FileReport report) {
     if (!report.outcome) return self->account(use, {std::move(report.outcome)});
+    // A path that is marked already makes no event, and is not watched while it is missing.
+    self->bearer_.services().private_files->expect_writes(report.written);
     self->bearer_.tell(gate_stream(self->agent_),
                        gate::Input{gate::MarkFiles{self->id_, std::move(report.written)}},
                        [self, use](const Answer<void>& marked) {

@@ -10,6 +10,7 @@
 
 #include "actors/capabilities/answer.hpp"
 #include "actors/ports/loop.hpp"
+#include "kernel/policy/policy.hpp"
 #include "schemas/files.values.hpp"
 
 namespace tipstaff::actors {
@@ -64,6 +65,8 @@ struct FileRoot {
   bool is_private = true;
   /// Where a sandbox sees it. A caller's path may begin with this, or with `folder`.
   std::string seen_at;
+  /// What the policy shares read-only inside it.
+  std::vector<std::string> read_only;
 };
 
 struct FileJob {
@@ -92,6 +95,11 @@ class FileSystem {
 
   /// Where an absolute path leads. Empty when nothing is there.
   [[nodiscard]] virtual std::optional<std::string> real_path(const std::string& path) const = 0;
+
+  /// Takes a root whose folder is as the policy names it, links and all. Refuses one that a sandbox
+  /// could not be given, as when an agent has put a link in its place.
+  [[nodiscard]] virtual Answer<FileRoot> admit(const policy::Policy& policy, FileRoot root,
+                                               const std::string& workspace) const = 0;
 
   /// `seen` is called once at most, from `drain` or before this returns.
   virtual FileWatch watch(const WatchOrder& order, std::function<void(const Sighting&)> seen) = 0;

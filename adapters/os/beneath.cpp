@@ -110,6 +110,13 @@ Result<void> Root::write(std::string_view path, std::string_view content, mode_t
   const Fd file{::openat(within, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
   if (!file) return system_failure("cannot write " + text::quote(path));
 
+  // The umask is for new files: it must not narrow a mode that the old one had.
+  struct stat old{};
+  if (::fstatat(within, target.filename().c_str(), &old, AT_SYMLINK_NOFOLLOW) == 0 &&
+      S_ISREG(old.st_mode) && (old.st_mode & ACCESSPERMS) == mode) {
+    ::fchmod(file.get(), mode);
+  }
+
   Result<void> written = write_all(file.get(), text::quote(path), content);
   if (written && ::renameat(within, draft.c_str(), within, target.filename().c_str()) != 0) {
     written = system_failure("cannot write " + text::quote(path));

@@ -27,9 +27,12 @@ Result<void> check_nesting(const std::vector<LocatedMount>& mounts) {
   return {};
 }
 
-Result<void> check_links(const std::vector<Path>& shared, const std::vector<Path>& writable) {
-  for (const Path& path : shared) {
-    for (const Link& link : locate(path).links) {
+/// Paths as they were given, each with where it leads.
+using Ways = std::vector<std::pair<Path, Place>>;
+
+Result<void> check_links(const Ways& shared, const std::vector<Path>& writable) {
+  for (const auto& [path, place] : shared) {
+    for (const Link& link : place.links) {
       const auto holds_link = [&](const Path& folder) { return within(link.at, folder); };
       if (std::ranges::none_of(writable, holds_link)) continue;
       return failure(fmt::format(
@@ -40,18 +43,9 @@ Result<void> check_links(const std::vector<Path>& shared, const std::vector<Path
   return {};
 }
 
-}  // namespace
-
-Result<Path> mount_path(const policy::Policy& policy, const std::string& written) {
-  return host_paths({written}, Path{policy.source.path}.parent_path()).map([](const auto& paths) {
-    const Path path = paths.front().lexically_normal();
-    return path.has_filename() ? path : path.parent_path();
-  });
-}
-
-Result<void> check_policy_mounts(const policy::Policy& policy, const std::vector<Path>& shared) {
+Result<void> check_ways(const policy::Policy& policy, const Ways& shared,
+                        std::vector<Path> writable) {
   std::vector<LocatedMount> mounts;
-  std::vector<Path> writable;
   for (const policy::MountRule& rule : policy.hosting->mounts) {
     const auto path = mount_path(policy, rule.path);
     if (!path) return failure(path.error());
@@ -78,6 +72,28 @@ std::vector<Path> withheld_mounts(const policy::Policy& policy, const std::vecto
     if (std::ranges::none_of(shared, shows_it)) withheld.push_back(real);
   }
   return withheld;
+}
+
+}  // namespace
+
+Result<Path> mount_path(const policy::Policy& policy, const std::string& written) {
+  return host_paths({written}, Path{policy.source.path}.parent_path()).map([](const auto& paths) {
+    const Path path = paths.front().lexically_normal();
+    return path.has_filename() ? path : path.parent_path();
+  });
+}
+
+Result<void> check_policy_mounts(const policy::Policy& policy, const std::vector<Path>& shared) {
+  Ways ways;
+  for (const Path& path : shared) {
+    ways.emplace_back(path, locate(path));
+  }
+  return check_ways(policy, ways, {});
+}
+
+Result<void> check_policy_mount(const policy::Policy& policy, const Path& path, const Place& place,
+                                const Path& workspace) {
+  return check_ways(policy, {{path, place}}, {workspace});
 }
 
 }  // namespace tipstaff::sandbox

@@ -19,4 +19,8 @@ Result<void> check_policy_mounts(const policy::Policy& policy, const std::vector
 /// The private and the writable mounts that are not in any of `shared`.
 std::vector<Path> withheld_mounts(const policy::Policy& policy, const std::vector<Path>& shared);
 
+/// The same for one path that leads to `place`, where `workspace` can be written too.
+Result<void> check_policy_mount(const policy::Policy& policy, const Path& path, const Place& place,
+                                const Path& workspace);
+
 }  // namespace tipstaff::sandbox

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import REPOSITORY, Process
+from harness.execs import mount as mount_table
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 PYCAPNP = CACHE / "tipstaff/pycapnp/bin/python"
@@ -44,8 +45,8 @@ def connect(tipstaff, tmp_path):
         shutil.copy(schema, tmp_path)
     clients = []
 
-    def make(extra=NARROW, mount="", name="policy.toml"):
-        mounts = f'[[mount]]\nname = "workspace"\npath = "{tipstaff.workspace}"\nwrite = true\n'
+    def make(extra=NARROW, mount="", name="policy.toml", workspace=True):
+        mounts = mount_table("workspace", tipstaff.workspace, write=True) if workspace else ""
         policy = tipstaff.policy(extra=mounts + extra, name=name)
         token = tipstaff("agent", "add", f"a{len(clients)}", "--policy", policy).stdout.strip()
         port = tipstaff.json("status")["apiPort"]
@@ -76,7 +77,7 @@ def tar_of(*members, mode="w"):
 
 def test_files_are_written_read_edited_listed_and_searched(tipstaff, connect):
     tools = connect()
-    tipstaff.write("run.sh", "echo one\r\necho one\r\n").chmod(0o755)
+    tipstaff.write("run.sh", "echo one\r\necho one\r\n").chmod(0o777)
 
     assert tools.write(path="src/é.bin", content=b"\0\xffone")["count"] == 5
     assert tools.read(path="/workspace/src//é.bin")["content"] == b"\0\xffone"
@@ -85,7 +86,7 @@ def test_files_are_written_read_edited_listed_and_searched(tipstaff, connect):
 
     assert "2 times" in tools.edit(path="run.sh", oldText=b"one", newText=b"two")["message"]
     assert tools.edit(path="run.sh", oldText=b"one", newText=b"two", all=True)["count"] == 2
-    assert (tipstaff.workspace / "run.sh").stat().st_mode & 0o777 == 0o755
+    assert (tipstaff.workspace / "run.sh").stat().st_mode & 0o777 == 0o777
 
     listed = [(entry["path"], entry["kind"]) for entry in tools.list(recursive=True)["entries"]]
     assert listed == [("run.sh", "file"), ("src", "folder"), ("src/é.bin", "file")]
@@ -173,6 +174,47 @@ def test_what_a_sandbox_cannot_write_the_tools_cannot(tipstaff, connect):
     assert read_only.read(path="guide")["content"] == b"guide"
     assert "read-only" in read_only.write(path="guide", content=b"")["message"]
     assert connect(mount="docs").list()["refused"] == "unknown"
+
+
+def test_a_mount_that_has_been_replaced_by_a_link_is_refused(tipstaff, connect):
+    outside = tipstaff.write(tipstaff.root / "outside/secret", "outside")
+    (tipstaff.workspace / "docs").symlink_to(outside.parent)
+    (tipstaff.root / "shortcut").symlink_to(tipstaff.workspace / "docs")
+    (tipstaff.root / "fine").symlink_to(outside.parent)
+
+    def read(path):
+        return connect(extra=mount_table("docs", path), mount="docs").read(path="secret")
+
+    for path in (tipstaff.workspace / "docs", tipstaff.root / "shortcut"):
+        assert "a link that a sandbox can change" in read(path)["message"]
+    assert read(tipstaff.root / "fine")["content"] == b"outside"
+
+
+def test_a_mount_that_no_sandbox_is_given_is_refused(tipstaff, connect):
+    for table in (
+        mount_table("docs", tipstaff.home / "keys"),
+        mount_table("docs", "/proc/self"),
+        mount_table("docs", "~", write=True),
+    ):
+        assert connect(extra=table, mount="docs").list()["refused"] == "forbidden", table
+
+
+def test_what_is_shared_read_only_inside_the_workspace_is_not_written(tipstaff, connect):
+    tipstaff.write("docs/guide", "guide")
+    tipstaff.write("vendor/library", "library")
+    docs = mount_table("docs", tipstaff.workspace / "docs")
+    tools = connect(extra=docs + '[sandbox]\nread = ["vendor"]\n')
+
+    for path in ("docs/guide", "vendor/library"):
+        assert "read-only" in tools.write(path=path, content=b"planted")["message"]
+    assert tools.write(path="docs.txt", content=b"fine")["count"] == 4
+
+
+def test_narrowing_the_workspace_does_not_make_another_mount_public(tipstaff, connect):
+    diary = tipstaff.write(tipstaff.root / "user/diary", "dear")
+    tools = connect(extra=mount_table("user", diary.parent) + NARROW, mount="user", workspace=False)
+
+    assert tools.read(path="diary")["taint"] == "read diary"
 
 
 def test_tipstaffs_own_folder_is_invisible(tipstaff, connect):

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "adapters/sandbox/files/admission.hpp"
 #include "adapters/sandbox/files/sweep.hpp"
 #include "adapters/sandbox/files/tools.hpp"
 #include "adapters/sandbox/files/watcher.hpp"
@@ -60,6 +61,11 @@ class HostFiles final : public actors::FileSystem {
     const Place place = locate(path);
     if (place.shape == Shape::missing) return std::nullopt;
     return place.real;
+  }
+
+  [[nodiscard]] Answer<actors::FileRoot> admit(const policy::Policy& policy, actors::FileRoot root,
+                                               const std::string& workspace) const override {
+    return admit_root(policy, std::move(root), workspace, own_);
   }
 
   actors::FileWatch watch(const actors::WatchOrder& order,

@@ -1,6 +1,6 @@
 # For the daemon alone: `tipstaff` would start slower with these libraries.
 sandbox_files_libraries = [
-  sandbox_dep,
+  daemon_sandboxes_dep,
   dependency('libarchive', include_type: 'system'),
   dependency('re2', include_type: 'system'),
 ]
@@ -8,6 +8,7 @@ sandbox_files_libraries = [
 sandbox_files_dep = declare_dependency(
   link_with: static_library(
     'sandbox-files',
+    'admission.cpp',
     'archive.cpp',
     'file_system.cpp',
     'grep.cpp',

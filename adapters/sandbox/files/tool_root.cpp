@@ -10,6 +10,7 @@
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
 #include "adapters/sandbox/environment.hpp"
+#include "adapters/sandbox/files/admission.hpp"
 #include "kernel/text/printable.hpp"
 #include "kernel/text/safe_path.hpp"
 
@@ -38,6 +39,11 @@ class AsOwner {
 
 tl::unexpected<Refusal> forbidden_file(const std::string& path, std::string_view why) {
   return refused(RefusalCode::forbidden, text::quote(path).append(why));
+}
+
+bool lies_in(const std::string& path, const std::vector<std::string>& folders) {
+  return std::ranges::any_of(
+      folders, [&](const std::string& folder) { return text::is_at_or_below(path, folder); });
 }
 
 Answer<void> as_answer(const Result<void>& done) {
@@ -72,7 +78,9 @@ Answer<ToolRoot> ToolRoot::open(const actors::FileJob& job, const std::string& o
   if (!real || !following) return file_refusal(real ? following.error() : real.error());
 
   ToolRoot root{job, std::move(*following), std::move(*exact), *real};
-  if (text::is_at_or_below(own, root.real_)) root.hidden_ = own;
+  for (const std::string& folder : own_folders(own)) {
+    if (text::is_at_or_below(folder, root.real_)) root.hidden_.push_back(folder);
+  }
   for (const std::string& path : job.private_paths) {
     root.learn_private(path);
   }
@@ -119,7 +127,7 @@ Answer<std::string> ToolRoot::relative(std::string_view path) const {
 }
 
 bool ToolRoot::is_hidden(const std::string& path) const {
-  return !hidden_.empty() && text::is_at_or_below(joined(real_, path), hidden_);
+  return lies_in(joined(real_, path), hidden_);
 }
 
 Answer<Found> ToolRoot::resolve(const std::string& safe) const {
@@ -206,7 +214,10 @@ Answer<std::string> ToolRoot::destination(const std::string& path) const {
 }
 
 Answer<void> ToolRoot::check_writable(const std::string& path) {
-  if (!job_->root.writable) return forbidden_file(path, " is in a read-only folder");
+  const std::string real = joined(real_, path);
+  if (!job_->root.writable || lies_in(real, job_->root.read_only)) {
+    return forbidden_file(path, " is in a read-only folder");
+  }
   if (is_hidden(path)) return forbidden_file(path, " is Tipstaff's own");
 
   if (!git_) {
@@ -223,9 +234,7 @@ Answer<void> ToolRoot::check_writable(const std::string& path) {
     }
   }
 
-  const std::string real = joined(real_, path);
-  const auto holds = [&](const std::string& frozen) { return text::is_at_or_below(real, frozen); };
-  if (std::ranges::none_of(frozen_, holds)) return {};
+  if (!lies_in(real, frozen_)) return {};
   return forbidden_file(path, " is read-only: Tipstaff or git on the host would act on it");
 }
 

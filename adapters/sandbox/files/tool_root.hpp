@@ -72,7 +72,7 @@ class ToolRoot {
   /// What is checked and what is then opened are the same path, as no link is followed here.
   os::Root exact_;
   std::string real_;
-  std::string hidden_;
+  std::vector<std::string> hidden_;
   std::optional<GitGuard> git_;
   std::vector<std::string> frozen_;
   std::map<actors::FileId, std::string> private_files_;
