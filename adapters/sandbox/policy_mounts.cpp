@@ -61,19 +61,6 @@ Result<void> check_ways(const policy::Policy& policy, const Ways& shared,
   return check_links(shared, writable).and_then([&] { return check_nesting(mounts); });
 }
 
-std::vector<Path> withheld_mounts(const policy::Policy& policy, const std::vector<Path>& shared) {
-  std::vector<Path> withheld;
-  for (const policy::MountRule& rule : policy.hosting->mounts) {
-    const auto path = mount_path(policy, rule.path);
-    if (!path || (!rule.is_private && !rule.write)) continue;
-
-    const Path real = locate(*path).real;
-    const auto shows_it = [&](const Path& folder) { return within(real, locate(folder).real); };
-    if (std::ranges::none_of(shared, shows_it)) withheld.push_back(real);
-  }
-  return withheld;
-}
-
 }  // namespace
 
 Result<Path> mount_path(const policy::Policy& policy, const std::string& written) {
@@ -94,6 +81,19 @@ Result<void> check_policy_mounts(const policy::Policy& policy, const std::vector
 Result<void> check_policy_mount(const policy::Policy& policy, const Path& path, const Place& place,
                                 const Path& workspace) {
   return check_ways(policy, {{path, place}}, {workspace});
+}
+
+std::vector<Path> withheld_mounts(const policy::Policy& policy, const std::vector<Path>& shared) {
+  std::vector<Path> withheld;
+  for (const policy::MountRule& rule : policy.hosting->mounts) {
+    const auto path = mount_path(policy, rule.path);
+    if (!path || (!rule.is_private && !rule.write)) continue;
+
+    const Path real = locate(*path).real;
+    const auto shows_it = [&](const Path& folder) { return within(real, locate(folder).real); };
+    if (std::ranges::none_of(shared, shows_it)) withheld.push_back(real);
+  }
+  return withheld;
 }
 
 }  // namespace tipstaff::sandbox
