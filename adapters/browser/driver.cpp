@@ -95,6 +95,14 @@ std::string Driver::session_of(const CdpMessage& command) const {
   return command.session().empty() ? root_ : std::string{command.session()};
 }
 
+void Driver::interrupt() {
+  const std::string words =
+      std::string{browser::paused_message} + ". This had begun, and may have taken effect";
+  for (auto& [key, action] : under_way_) {
+    if (!std::exchange(action.interrupted, true)) fail(action.command, words);
+  }
+}
+
 void Driver::resume() {
   for (const std::string& text : std::exchange(kept_back_, {})) {
     held_bytes_ -= text.size();

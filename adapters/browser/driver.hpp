@@ -29,6 +29,9 @@ class Driver {
   /// Takes what Chromium says in a session that it owns.
   void hear(CdpMessage& message);
 
+  /// Answers the actions that are under way when a person's turn begins.
+  void interrupt();
+
   /// Catches up on what was kept back during a person's turn.
   void resume();
 
@@ -54,6 +57,7 @@ class Driver {
   io::Task<> answer_own(CdpMessage command);
 
   // driver_events.cpp
+  bool is_awaited(const CdpMessage& reply);
   bool track_targets(const CdpMessage& event);
   void unblock(const CdpMessage& event);
 
@@ -71,6 +75,15 @@ class Driver {
   std::deque<CdpMessage> commands_;
   /// Of the commands that it has sent, and of what is kept back from it.
   std::size_t held_bytes_ = 0;
+
+  /// An action that Chromium has been sent and has not answered.
+  struct UnderWay {
+    /// Without its parameters.
+    CdpMessage command;
+    bool interrupted = false;
+  };
+  /// By session and id.
+  std::map<std::pair<std::string, std::int64_t>, UnderWay> under_way_;
 
   browser::PauseFilter filter_;
   std::deque<CdpMessage> delayed_;

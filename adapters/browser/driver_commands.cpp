@@ -29,6 +29,20 @@ actors::BrowserAction own_action(const CdpMessage& command) {
                     .password_selector = given("passwordSelector")}};
 }
 
+/// Whether a driver recovers when it is told that this was cut short.
+bool is_interruptible(const CdpMessage& command, const browser::Handling& handling) {
+  return handling.intent && handling.in_pause == browser::InPause::refused &&
+         !browser::asks_for_handle(command);
+}
+
+CdpMessage envelope_of(const CdpMessage& command) {
+  CdpMessage envelope;
+  for (const char* key : {"id", "method", "sessionId"}) {
+    if (const json::value* value = command.body.if_contains(key)) envelope.body[key] = *value;
+  }
+  return envelope;
+}
+
 }  // namespace
 
 io::Task<> Driver::work() {
@@ -83,6 +97,9 @@ io::Task<> Driver::handle(CdpMessage command) {
   if (!allows(ruling)) co_return fail(command, words_of(ruling));
 
   if (handling->intent) station_.tabs.choose(target.id);
+  if (is_interruptible(command, *handling)) {
+    under_way_[{session, command.id().value_or(0)}] = {envelope_of(command)};
+  }
   station_.link.pass(command.session().empty() ? browser::in_session(command.text, root_)
                                                : command.text);
   Referee::finish(caller_, ruling->verdict);

@@ -10,6 +10,8 @@ void Driver::hear(CdpMessage& message) {
     if (is_paused) unblock(message);
     if (!filter_.passes(message, is_paused)) return;
     browser::withhold_credentials(message, station_.turn.typed);
+  } else if (!is_awaited(message)) {
+    return;
   }
 
   std::string text =
@@ -20,6 +22,12 @@ void Driver::hear(CdpMessage& message) {
   kept_back_.push_back(std::move(text));
 }
 
+/// Not if the driver was told "paused" in its place.
+bool Driver::is_awaited(const CdpMessage& reply) {
+  const auto action = under_way_.extract({std::string{reply.session()}, reply.id().value_or(0)});
+  return action.empty() || !action.mapped().interrupted;
+}
+
 /// Whether the driver may hear of it.
 bool Driver::track_targets(const CdpMessage& event) {
   const std::string_view method = event.method();
@@ -27,7 +35,10 @@ bool Driver::track_targets(const CdpMessage& event) {
 
   const json::object& params = event.params();
   const std::string session{text_at(params, "sessionId")};
-  if (method == "Target.detachedFromTarget") return sessions_.erase(session) > 0;
+  if (method == "Target.detachedFromTarget") {
+    std::erase_if(under_way_, [&](const auto& action) { return action.first.first == session; });
+    return sessions_.erase(session) > 0;
+  }
 
   const json::object& info = object_at(params, "targetInfo");
   const std::string id{text_at(info.empty() ? params : info, "targetId")};

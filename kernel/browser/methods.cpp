@@ -170,6 +170,9 @@ Result<void> check_parameters(const CdpMessage& command, bool to_browser) {
   if (opens || (method == "Fetch.continueRequest" && params.contains("url"))) {
     if (auto fit = check_destination(text_at(params, "url")); !fit) return fit;
   }
+  if (method == "Page.reload" && !text_at(params, "scriptToEvaluateOnLoad").empty()) {
+    return failure("its script would not be judged as one: use Page.addScriptToEvaluateOnNewDocument");
+  }
   if (method == "Target.createBrowserContext") {
     if (params.contains("proxyServer") || params.contains("proxyBypassList")) {
       return failure("it would use another proxy than the gate");

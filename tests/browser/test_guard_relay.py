@@ -110,6 +110,7 @@ def test_neither_the_browser_nor_its_drivers_are_denied_anything_so_far(guarded)
         ("Page.navigate", {"url": "file:///etc/passwd"}, "not on the web"),
         ("Page.navigate", {"url": "view-source:file:///etc/passwd"}, "not on the web"),
         ("Target.createTarget", {"url": "chrome://settings"}, "not on the web"),
+        ("Page.reload", {"scriptToEvaluateOnLoad": "1"}, "not be judged"),
         ("DOM.setFileInputFiles", {"files": ["/etc/passwd"], "nodeId": 1}, "local files"),
         ("Target.createBrowserContext", {"proxyServer": "127.0.0.1:9"}, "another proxy"),
         ("Security.setIgnoreCertificateErrors", {"ignore": True}, "certificate checks"),
