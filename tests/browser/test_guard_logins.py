@@ -3,11 +3,13 @@
 import json
 import os
 import shutil
+from html import escape
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import pytest
 from guarded import FORM, PAUSED, Guarded, Lines, Script, html
-from harness import REPOSITORY
+from harness import REPOSITORY, Response
 
 PASSWORD = "c0rrect h&rse+battery"
 FILL = "return await cdp.send('Tipstaff.fillLogin', { site: 'bank.test' })"
@@ -155,6 +157,56 @@ def test_the_sites_own_frame_is_filled_in_any_page_and_json_is_swapped(world, gu
 
     body = json.loads(next(r.body for r in world.sub.requests if r.path == "/api"))
     assert body["pw"] == PASSWORD and PASSWORD not in body["note"]
+
+
+def post(script, url, **fields):
+    """Posts a form as a script of the page does, and gives the response's text."""
+    return script(
+        """return await page.evaluate(async ([url, fields]) => {
+          const response = await fetch(url, { method: "POST", body: new URLSearchParams(fields) });
+          return await response.text();
+        }, [url, fields])""",
+        url=url,
+        fields=fields,
+    )
+
+
+def test_a_placeholder_is_swapped_once_and_only_as_its_own_field(world, guarded, script):
+    script.goto(world.bank.url("/login"))
+    fill(guarded, script)
+    placeholder = script("return await page.inputValue('#pw')")
+
+    for fields in ({"bio": placeholder}, {"pw": placeholder + "!"}):
+        post(script, "/session", **fields)
+        assert world.posted[world.bank][-1] == fields
+
+    post(script, "/session", bio=placeholder, pw=placeholder)
+    assert world.posted[world.bank][-1] == {"bio": placeholder, "pw": PASSWORD}
+
+    post(script, "/session", pw=placeholder)
+    assert world.posted[world.bank][-1] == {"pw": placeholder}
+
+
+@pytest.mark.parametrize("password", [PASSWORD, "qz", "q&"])
+def test_a_site_that_echoes_the_password_does_not_show_it(world, guarded, script, password):
+    received = []
+
+    def echo(request):
+        form = request.body.decode()
+        received.extend(parse_qs(form)["pw"])
+        shown = escape(received[-1])
+        return Response(f'<input value="{shown}"><b>{shown}</b>{json.dumps(received)} {form}')
+
+    world.bank.route("/echo", echo)
+    store(world, password)
+    script.goto(world.bank.url("/login"))
+    fill(guarded, script)
+
+    text = post(script, "/echo", pw=script("return await page.inputValue('#pw')"), go="1")
+    store(world, PASSWORD)
+
+    assert received == [password]
+    assert text == '<input value="?"><b>?</b>["?"] pw=?&go=1'.replace("?", "hidden-by-tipstaff")
 
 
 def test_a_two_letter_password_leaves_the_protocol_intact(world, guarded, script):
