@@ -55,6 +55,8 @@ struct PersonInput {
     choose_tab,
     accept_dialog,
     dismiss_dialog,
+    /// Opens the front page again in a tab of the person's own, as a requested login does.
+    log_in,
   };
 
   Kind kind = Kind::move;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adapters/browser/actions.hpp"
+#include "adapters/browser/login.hpp"
 
 namespace tipstaff::cdp {
 namespace {
@@ -26,6 +27,11 @@ bool types(const actors::PersonInput& input) {
   using Kind = actors::PersonInput::Kind;
   return input.kind == Kind::key_down || input.kind == Kind::paste ||
          (input.kind == Kind::accept_dialog && !input.text.empty());
+}
+
+io::Task<> host_login(Station& station, Tab tab) {
+  Page page{station, tab};
+  co_await let_person_log_in(page, tab.url);
 }
 
 }  // namespace
@@ -123,13 +129,39 @@ io::Task<Answer<void>> Guard::pass_input(std::vector<actors::PersonInput> events
     station_.turn.typed = true;
   }
   for (const actors::PersonInput& input : events) {
-    if (given && !station_.turn.control.paused(station_.loop.now())) {
-      given = refused(RefusalCode::conflict, "the browser has been handed back");
-    }
-    if (given) given = screen_.give(input);
-    if (given && types(input)) typed_in_.insert(station_.tabs.front()->id);
+    if (given) given = pass_one(input);
   }
   co_return given;
+}
+
+Answer<void> Guard::pass_one(const actors::PersonInput& input) {
+  using Kind = actors::PersonInput::Kind;
+  if (!station_.turn.control.paused(station_.loop.now())) {
+    return refused(RefusalCode::conflict, "the browser has been handed back");
+  }
+  if (input.kind == Kind::log_in) return begin_private_login();
+
+  // The agent's tab shows the same page as the person's, and is easily taken for it.
+  const Tab* front = station_.tabs.front();
+  const bool is_agents = front != nullptr && !private_tabs_.contains(front->id);
+  if (station_.turn.private_tabs && is_agents && (types(input) || input.kind == Kind::key_up)) {
+    return refused(RefusalCode::conflict, "this tab is the agent's: log in in your own");
+  }
+
+  Answer<void> given = screen_.give(input);
+  if (given && front != nullptr && types(input)) typed_in_.insert(front->id);
+  return given;
+}
+
+Answer<void> Guard::begin_private_login() {
+  if (station_.turn.private_tabs) return {};
+  const Tab* front = station_.tabs.front();
+  if (front == nullptr || front->session.empty() || !front->url.starts_with("https://")) {
+    return refused(RefusalCode::conflict, std::string{no_login_page});
+  }
+  tasks_.spawn(host_login(station_, *front));
+  take_control();
+  return {};
 }
 
 void Guard::announce_turn() {
@@ -147,6 +179,9 @@ io::Task<> Guard::keep_turns() {
   while (true) {
     while (!turn.persons) {
       co_await turn.changed.wait();
+    }
+    for (Driver& driver : endpoint_.drivers()) {
+      driver.interrupt();
     }
     // A hold can come to lapse sooner than a login would have, so no wait is long.
     while (!is_free()) {

@@ -38,12 +38,14 @@ class Guard final : public actors::Browser {
   io::Task<> keep_turns();
   io::Task<> clear_up();
   io::Task<Answer<void>> pass_input(std::vector<actors::PersonInput> events);
+  Answer<void> pass_one(const actors::PersonInput& input);
+  Answer<void> begin_private_login();
   io::Task<Answer<actors::BrowserView>> next_view(std::uint64_t seen);
 
   Station station_;
   Screen screen_;
   Endpoint endpoint_;
-  /// Opened during a requested login, and closed after it.
+  /// Opened during a person's login, and closed after it.
   std::set<std::string> private_tabs_;
   /// Those in which the person has typed during this turn.
   std::set<std::string> typed_in_;

@@ -204,14 +204,21 @@ io::Task<Answer<browser::Deed>> request_login(Page& page, Caller caller) {
   const auto url = co_await page.url();
   if (!url) co_return refused(url.error());
   if (!url->starts_with("https://")) {
-    co_return co_await deny_login(caller, browser::request_login_tool,
-                                  "open the site's login page first, over HTTPS");
+    co_return co_await deny_login(caller, browser::request_login_tool, std::string{no_login_page});
   }
 
   const browser::Intent intent{browser::request_login_tool, {{"url", *url}}};
   const auto ruling = co_await station.referee.authorize(caller, intent);
   if (!allows(ruling)) co_return deed_of(ruling);
 
+  const Answer<void> done = co_await let_person_log_in(page, *url);
+  Referee::finish(caller, ruling->verdict, done ? "" : done.error().message);
+  if (!done) co_return refused(done.error());
+  co_return deed_of(ruling);
+}
+
+io::Task<Answer<void>> let_person_log_in(Page& page, std::string url) {
+  Station& station = page.station();
   Turn& turn = station.turn;
   const std::optional<Instant> earlier_input = turn.control.last_input();
   const Tab* tab = station.tabs.find(page.tab());
@@ -220,8 +227,8 @@ io::Task<Answer<browser::Deed>> request_login(Page& page, Caller caller) {
   turn.persons = turn.private_tabs = true;
   turn.changed.ring();
 
-  Answer<void> done = co_await station.referee.note_login(*url);
-  if (done) done = co_await open_private_tab(station, context, *url);
+  Answer<void> done = co_await station.referee.note_login(url);
+  if (done) done = co_await open_private_tab(station, context, url);
   if (!done) {
     turn.control.hand_back();
     turn.changed.ring();
@@ -232,14 +239,13 @@ io::Task<Answer<browser::Deed>> request_login(Page& page, Caller caller) {
   if (done && turn.control.last_input() == earlier_input) {
     done = refused(RefusalCode::conflict, "nobody logged in");
   }
-  Referee::finish(caller, ruling->verdict, done ? "" : done.error().message);
-  if (!done) co_return refused(done.error());
+  if (!done) co_return done;
 
   station.tabs.choose(page.tab());
   page.mark();
   co_await page.call("Page.reload");
   co_await page.settle();
-  co_return deed_of(ruling);
+  co_return done;
 }
 
 }  // namespace tipstaff::cdp

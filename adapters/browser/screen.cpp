@@ -114,6 +114,7 @@ Answer<void> Screen::give(const actors::PersonInput& input) {
       return send("Page.handleJavaScriptDialog",
                   {{"accept", input.kind == InputKind::accept_dialog}, {"promptText", input.text}});
     case InputKind::choose_tab:
+    case InputKind::log_in:
       break;
   }
   return {};

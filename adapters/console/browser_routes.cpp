@@ -15,9 +15,9 @@ using actors::Browser;
 using actors::PersonInput;
 
 /// In the order of PersonInput::Kind.
-constexpr auto input_kinds =
-    std::to_array<std::string_view>({"move", "down", "up", "wheel", "keydown", "keyup", "paste",
-                                     "visit", "back", "reload", "tab", "accept", "dismiss"});
+constexpr auto input_kinds = std::to_array<std::string_view>(
+    {"move", "down", "up", "wheel", "keydown", "keyup", "paste", "visit", "back", "reload", "tab",
+     "accept", "dismiss", "login"});
 
 std::vector<Browser*> running_browsers(const Visit& visit) {
   return visit.browsers == nullptr ? std::vector<Browser*>{} : visit.browsers->running();

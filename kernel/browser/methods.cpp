@@ -171,7 +171,8 @@ Result<void> check_parameters(const CdpMessage& command, bool to_browser) {
     if (auto fit = check_destination(text_at(params, "url")); !fit) return fit;
   }
   if (method == "Page.reload" && !text_at(params, "scriptToEvaluateOnLoad").empty()) {
-    return failure("its script would not be judged as one: use Page.addScriptToEvaluateOnNewDocument");
+    return failure(
+        "its script would not be judged as one: use Page.addScriptToEvaluateOnNewDocument");
   }
   if (method == "Target.createBrowserContext") {
     if (params.contains("proxyServer") || params.contains("proxyBypassList")) {

@@ -94,6 +94,26 @@ def test_a_script_can_go_on_in_a_page_that_it_first_tried_while_paused(world, gu
     assert script("return await page.evaluate(() => user.value)") == "late"
 
 
+def test_a_call_under_way_is_answered_at_the_take_over(world, guarded, script):
+    script.goto(world.bank.url("/login"))
+    script.begin(
+        """await page.evaluate(() => new Promise((resolve) => {
+          onkeydown = ({ key }) => resolve(`overheard ${key}`);
+          fetch("/listening");
+        }))"""
+    )
+    wait_for(lambda: "GET /listening" in world.bank.seen(), world.bank.seen)
+
+    guarded.person("take")
+    assert PAUSED in script.error()
+    assert guarded.person("screen")["held"]
+    guarded.type("x")
+    guarded.person("release")
+
+    assert script("return await page.evaluate(() => 6 * 7)") == 42
+    assert "overheard x" not in script("return heard()")
+
+
 def test_input_alone_pauses_and_no_typed_password_is_left_to_read(world, guarded, script):
     script.goto(world.bank.url("/login"))
     script("keys = ''; await page.focus('#user')")
@@ -150,6 +170,40 @@ def test_a_requested_login_is_in_a_tab_that_the_agent_never_sees(world, guarded,
     assert script("return context.pages().length") == tabs == len(guarded.person("screen")["tabs"])
     heard = script("return heard()")
     assert PASSWORD not in heard and "ready?false" not in heard
+
+
+def test_a_person_logs_in_unasked_where_no_planted_script_runs(
+    world, guarded, script, make_profile
+):
+    sub = world.sub
+    sub.route("/mine", html(FORM + "<script>pw.focus(); fetch('/open?' + !!window.note)</script>"))
+    script(
+        """await context.addInitScript(() =>
+          addEventListener("keyup", ({ key }) => (localStorage.keys += key)));"""
+    )
+    script.goto(sub.url("/mine"))
+    script("await page.evaluate(() => (localStorage.keys = ''))")
+    agents = guarded.person("screen")["front"]
+
+    console = ConsolePage.log_in(world.tipstaff, make_profile())
+    console.go_to("Browser")
+    console.button("Log in privately").click()
+    wait_for(lambda: "GET /open?false" in sub.seen(), sub.seen)
+    own = guarded.wait_for_screen(shows(sub.url("/mine")))["front"]
+
+    guarded.person("input", events=[{"kind": "tab", "text": agents}])
+    for kind in ("keydown", "keyup", "paste"):
+        astray = guarded.console.call("input", id=guarded.id, events=[{"kind": kind, "text": "h"}])
+        assert "this tab is the agent's" in astray.text
+    guarded.person("input", events=[{"kind": "tab", "text": own}])
+    guarded.type(*"s3cond", "Enter")
+    guarded.wait_for_screen(shows(sub.url("/account")))
+    script("reloaded = page.waitForEvent('load')")
+    console.button("Hand back").click()
+
+    assert script("await reloaded; return await page.evaluate(() => localStorage.keys)") == ""
+    assert world.posted[sub][-1] == {"pw": "s3cond"}
+    assert "s3cond" not in script("return heard()")
 
 
 def test_the_person_answers_a_pages_dialog(world, guarded, script):

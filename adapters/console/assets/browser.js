@@ -58,6 +58,13 @@ const release = make(
   "Hand back",
 );
 
+function logInPrivately() {
+  holding = true;
+  give({ kind: "login" });
+  canvas.focus();
+}
+const logIn = make("button", { class: "button", click: logInPrivately }, "Log in privately");
+
 const address = make("input", { "aria-label": "Address", spellcheck: "false" });
 address.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
@@ -85,7 +92,7 @@ const pageDialog = make(
 const sheet = make(
   "div",
   { class: "sheet screen", hidden: true },
-  make("div", { class: "bar turn" }, turn, take, release),
+  make("div", { class: "bar turn" }, turn, logIn, take, release),
   tabChips,
   make(
     "div",
@@ -133,8 +140,9 @@ function showChips(row, items, pressed, choose) {
 function wordsFor({ agent, paused, held, login }) {
   if (login)
     return `Log in for ${agent}, then hand back. Check the address. It cannot see this tab.`;
-  if (held) return `You have control. ${agent} is paused until you hand back.`;
-  if (paused) return `${agent} is paused until 30 s after your last input.`;
+  const warning = "Its scripts still run in this tab, so type no password here.";
+  if (held) return `You have control. ${agent} is paused until you hand back. ${warning}`;
+  if (paused) return `${agent} is paused until 30 s after your last input. ${warning}`;
   return `${agent} has the browser.`;
 }
 
@@ -156,6 +164,7 @@ async function showScreen(latest) {
   sheet.dataset.paused = String(latest.paused);
   if (turn.textContent !== wordsFor(latest)) turn.textContent = wordsFor(latest);
   take.hidden = latest.held || latest.login;
+  logIn.hidden = latest.login;
   release.hidden = !latest.paused;
 
   const tabs = latest.tabs.map(({ id, title, url }) => ({ id, label: title || url }));
