@@ -33,7 +33,7 @@ def programs(scratch):
     copy = scratch / "bin"
     copy.mkdir()
     copy.chmod(0o755)
-    for program in built.glob("tipstaff*"):
+    for program in [*built.glob("tipstaff*"), built / "bench-engine-exec"]:
         if program.is_file() and os.access(program, os.X_OK):
             shutil.copyfile(program, copy / program.name)
             (copy / program.name).chmod(0o755)
