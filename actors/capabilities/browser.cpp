@@ -48,8 +48,9 @@ void Exec::guard_browser(int pipe, int listener, std::string key, const Then<voi
     return then(allowed);
   }
 
-  auto guard = services.browsers->guard(share<Session>(services, bearer_, agent_, session_), pipe,
-                                        listener, std::move(key));
+  auto guard =
+      services.browsers->guard(capabilities::share<Session>(services, bearer_, agent_, session_),
+                               pipe, listener, std::move(key));
   if (!guard) return then(refused(RefusalCode::invalid, guard.error()));
   guarded_ = std::move(*guard);
   then({});
