@@ -198,6 +198,7 @@ executable(
     cli11_dep,
     console_dep,
     daemon_sandboxes_dep,
+    skill_files_dep,
     http_dep,
     prax_dep,
     plugin_dep,

@@ -85,7 +85,7 @@ void Berth::vacate() {
 
 Result<Exit> Berth::carry_out(JobLine& line) {
   if (line.descriptor() < 0) return failure("too many files are open");
-  auto plan = plan_job(without_changed_skills(line), base_, own_);
+  auto plan = plan_job(without_changed_skills(line, check_skills_), base_, own_);
   if (!plan) return failure(plan.error());
   if (!plan->provider->warning.empty()) pass_notice(line, plan->provider->warning);
 

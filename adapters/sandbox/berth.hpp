@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "actors/ports/skills.hpp"
 #include "adapters/sandbox/job_line.hpp"
 #include "adapters/sandbox/job_plan.hpp"
 #include "adapters/sandbox/job_streams.hpp"
@@ -17,8 +18,12 @@ constexpr int status_never_started = 125;
 /// It blocks, and stays on one thread, since its sandbox would die with that.
 class Berth {
  public:
-  Berth(const Spec& base, OwnFolders own, MountPoints& mount_points)
-      : base_{base}, own_{std::move(own)}, mount_points_{mount_points} {}
+  Berth(const Spec& base, OwnFolders own, MountPoints& mount_points,
+        const actors::SkillCheck& check_skills)
+      : base_{base},
+        own_{std::move(own)},
+        mount_points_{mount_points},
+        check_skills_{check_skills} {}
 
   /// Gives every event but `ended`. It returns when no process of the command is left.
   Exit run(JobLine& line);
@@ -41,6 +46,7 @@ class Berth {
   const Spec& base_;
   OwnFolders own_;
   MountPoints& mount_points_;
+  const actors::SkillCheck& check_skills_;
 
   std::vector<HeldPoint> held_points_;
   Spec made_for_;

@@ -105,8 +105,10 @@ void work(Berth& berth, Grounds& grounds, std::shared_ptr<JobLine> line) {
 
 class DaemonSandboxes final : public actors::Sandboxes {
  public:
-  DaemonSandboxes(actors::Loop& loop, const os::Home& home, const DockerOptions& docker)
+  DaemonSandboxes(actors::Loop& loop, const os::Home& home, const DockerOptions& docker,
+                  actors::SkillCheck check_skills)
       : loop_{loop},
+        check_skills_{std::move(check_skills)},
         folder_{home.root / "sandboxes"},
         warm_{docker.warm},
         base_{.own = home.root, .host = host_environment(), .docker = {.socket = docker.socket}},
@@ -172,7 +174,7 @@ class DaemonSandboxes final : public actors::Sandboxes {
 
       const auto begun = all_.aside([&all = all_, held = grounds_, first = line]() mutable {
         const auto last = std::move(held);
-        Berth berth{all.base_, last->folders(), all.mount_points_};
+        Berth berth{all.base_, last->folders(), all.mount_points_, all.check_skills_};
         work(berth, *last, std::move(first));
       });
       if (!begun) report_end(*line, {Ending::refused, status_never_started, begun.error()});
@@ -217,7 +219,7 @@ class DaemonSandboxes final : public actors::Sandboxes {
       grounds->become_idle();
       const auto begun = aside([this, held = grounds, next]() mutable {
         const auto last = std::move(held);
-        Berth berth{base_, last->folders(), mount_points_};
+        Berth berth{base_, last->folders(), mount_points_, check_skills_};
         berth.warm_for(next);
         work(berth, *last, last->await_next());
       });
@@ -240,6 +242,7 @@ class DaemonSandboxes final : public actors::Sandboxes {
   }
 
   actors::Loop& loop_;
+  const actors::SkillCheck check_skills_;
   const Path folder_;
   const unsigned warm_;
   const Spec base_;
@@ -254,8 +257,9 @@ class DaemonSandboxes final : public actors::Sandboxes {
 }  // namespace
 
 std::unique_ptr<actors::Sandboxes> daemon_sandboxes(actors::Loop& loop, const os::Home& home,
-                                                    const DockerOptions& docker) {
-  return std::make_unique<DaemonSandboxes>(loop, home, docker);
+                                                    const DockerOptions& docker,
+                                                    actors::SkillCheck check_skills) {
+  return std::make_unique<DaemonSandboxes>(loop, home, docker, std::move(check_skills));
 }
 
 }  // namespace tipstaff::sandbox

@@ -5,6 +5,7 @@
 
 #include "actors/ports/loop.hpp"
 #include "actors/ports/sandboxes.hpp"
+#include "actors/ports/skills.hpp"
 #include "adapters/os/home.hpp"
 #include "adapters/sandbox/spec.hpp"
 
@@ -13,6 +14,7 @@ namespace tipstaff::sandbox {
 /// Deletes what an earlier daemon's sandboxes left. Destroying the result kills every command, and
 /// waits until they are gone. The loop must outlive it.
 std::unique_ptr<actors::Sandboxes> daemon_sandboxes(actors::Loop& loop, const os::Home& home,
-                                                    const DockerOptions& docker);
+                                                    const DockerOptions& docker,
+                                                    actors::SkillCheck check_skills);
 
 }  // namespace tipstaff::sandbox

@@ -5,8 +5,6 @@
 
 #include <cerrno>
 
-#include "adapters/skills/recheck.hpp"
-
 namespace tipstaff::sandbox {
 namespace {
 
@@ -19,12 +17,12 @@ bool is_another_users(const SkillSetup& setup) {
 
 }  // namespace
 
-actors::JobOrder without_changed_skills(JobLine& line) {
+actors::JobOrder without_changed_skills(JobLine& line, const actors::SkillCheck& check) {
   actors::JobOrder order = line.order();
   std::vector<SkillSetup> within_reach = order.facts.skills;
   std::erase_if(within_reach, is_another_users);
 
-  for (const skills::ChangedSkill& changed : skills::changed_among(within_reach)) {
+  for (const actors::ChangedSkill& changed : check(within_reach)) {
     line.tell([changed](const actors::JobEvents& events) { events.notice(changed.notice); });
     line.tell([changed](const actors::JobEvents& events) { events.skill_changed(changed.folder); });
     std::erase_if(order.facts.skills,

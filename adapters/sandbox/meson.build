@@ -53,7 +53,7 @@ daemon_sandboxes_dep = declare_dependency(
     dependencies: sandbox_dep,
     override_options: ['unity=on', 'unity_size=32'],
   ),
-  dependencies: [sandbox_dep, skill_files_dep],
+  dependencies: sandbox_dep,
 )
 
 subdir('files')

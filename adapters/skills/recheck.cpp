@@ -9,9 +9,9 @@
 
 namespace tipstaff::skills {
 
-std::vector<ChangedSkill> changed_among(const std::vector<SkillSetup>& skills) {
+std::vector<actors::ChangedSkill> changed_among(const std::vector<SkillSetup>& skills) {
   std::map<std::string, Result<Repository>> repositories;
-  std::vector<ChangedSkill> changed;
+  std::vector<actors::ChangedSkill> changed;
 
   for (const SkillSetup& setup : skills) {
     if (!repositories.contains(setup.workspace)) {

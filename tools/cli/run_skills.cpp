@@ -6,7 +6,7 @@
 namespace tipstaff::cli {
 
 Result<void> withdraw_changed_skills(rpc::Exec& exec, api::Launched& facts) {
-  for (const skills::ChangedSkill& changed : skills::changed_among(facts.skills)) {
+  for (const actors::ChangedSkill& changed : skills::changed_among(facts.skills)) {
     if (const auto withdrawn = exec.withdraw_skill(changed.folder); !withdrawn) {
       return failure(withdrawn.error());
     }

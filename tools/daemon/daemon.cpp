@@ -12,6 +12,7 @@
 #include "adapters/sandbox/daemon_sandboxes.hpp"
 #include "adapters/sandbox/files/file_system.hpp"
 #include "adapters/screen/classifier.hpp"
+#include "adapters/skills/recheck.hpp"
 #include "adapters/store/log.hpp"
 #include "adapters/vault/vault.hpp"
 #include "tools/daemon/parent_environment.hpp"
@@ -137,8 +138,8 @@ Result<void> Daemon::start_services() {
 }
 
 void Daemon::start_hosting() {
-  sandboxes_ =
-      sandbox::daemon_sandboxes(loop_, home_, {settings_.docker.socket, settings_.docker.warm});
+  sandboxes_ = sandbox::daemon_sandboxes(
+      loop_, home_, {settings_.docker.socket, settings_.docker.warm}, skills::changed_among);
   const auto open_door = [this](int listener, std::shared_ptr<capabilities::Door> door) {
     return api_->open_door(os::Fd{listener}, std::move(door));
   };
