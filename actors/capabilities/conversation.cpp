@@ -20,7 +20,7 @@ const gate::Session* named(const Bearer& bearer, const LaunchTerms& terms,
 }
 
 void take_up(const Bearer& bearer, const AgentName& agent, const SessionId& id, Conversing then) {
-  const auto session = share<Session>(bearer.services(), bearer, agent, id);
+  auto session = share<Session>(bearer.services(), bearer, agent, id);
   session->resume([session, then = std::move(then)](const Answer<void>& resumed) {
     then(resumed.map([&] { return session; }));
   });

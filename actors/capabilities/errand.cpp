@@ -30,7 +30,7 @@ void Errand::inquire(const api::Call& call, Then<api::Ruling> then) {
   const auto* open = gate == nullptr ? nullptr : gate::question_for(*gate, id(), action, now);
   if (open == nullptr) return session().ask(call, std::move(then));
 
-  const api::Ruling ruling{.verdict = {.outcome = Outcome::ask, .approval = open->id}};
+  api::Ruling ruling{.verdict = {.outcome = Outcome::ask, .approval = open->id}};
   bearer_.show(std::move(then), [&](const World&) { return ruling; });
 }
 

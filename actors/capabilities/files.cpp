@@ -97,7 +97,7 @@ std::optional<std::string> Files::cause_of_taint(const Use& use, const gate::Pat
   const auto policy = bound_session(world, agent_, id_).policy;
   if (read.empty() || !policy) return std::nullopt;
 
-  const std::string last = "read " + gate::shown_path(read.back(), workspace_);
+  std::string last = "read " + gate::shown_path(read.back(), workspace_);
   if (root_.is_private) return last;
   for (const std::string& path : read) {
     if (auto cause = gate::cause_of_reading(world, *policy, workspace_, path)) return cause;

@@ -136,10 +136,10 @@ void Session::screen(const std::string& reply, Then<api::Screened> then) {
   auto [text, leaked] = content::screen_reply(reply);
   if (!leaked) return scan_reply(bearer_, agent_, id_, std::move(text), std::move(then));
 
-  const api::Screened screened{.text = text,
-                               .leaked = true,
-                               .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
-                               .notice = text};
+  api::Screened screened{.text = text,
+                         .leaked = true,
+                         .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
+                         .notice = text};
   const gate::Leak leak{
       .attempt = {actors::fresh_id()}, .session = id_, .place = "the reply", .canary = *leaked};
   bearer_.submit({{gate_stream(agent_), gate::Input{leak}}},

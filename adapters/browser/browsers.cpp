@@ -26,9 +26,8 @@ class Guards final : public actors::Browsers {
       ::fcntl(descriptor, F_SETFL, O_NONBLOCK);
     }
     egress_.shield(address->port);
-    const auto guard =
-        std::make_shared<Guard>(std::move(session), io::Socket{loop_, std::move(chromium)},
-                                io::Socket{loop_, std::move(endpoint)}, std::move(key));
+    auto guard = std::make_shared<Guard>(std::move(session), io::Socket{loop_, std::move(chromium)},
+                                         io::Socket{loop_, std::move(endpoint)}, std::move(key));
     std::erase_if(guards_, [](const std::weak_ptr<Guard>& held) { return held.expired(); });
     guards_.push_back(guard);
     return guard;

@@ -62,7 +62,7 @@ class FolderStore final : public actors::PluginStore {
   Result<std::shared_ptr<actors::PluginCopy>> copy(std::span<const File> files) override {
     constexpr std::size_t name_bytes = 8;
     const Path path = copies_ / hex(os::random_bytes(name_bytes));
-    const auto made = std::make_shared<FolderCopy>(home_, path);
+    auto made = std::make_shared<FolderCopy>(home_, path);
     const auto root = os::make_private_folder(path).and_then([&] { return os::Root::at(path); });
     if (!root) return failure(root.error());
 

@@ -106,7 +106,7 @@ Result<Exit> Berth::carry_out(JobLine& line) {
   }
   streams->hand_over();
 
-  const Exit exit = attend(line, *streams, *plan, std::move(wishes));
+  Exit exit = attend(line, *streams, *plan, std::move(wishes));
   const bool ended_by_itself =
       exit.detail.empty() && (exit.ending == Ending::exited || exit.ending == Ending::signalled);
   if (!ended_by_itself) vacate();

@@ -95,7 +95,7 @@ Result<Path> delegated_group() {
   if (name.empty() || name.starts_with("..")) return failure("no control group is delegated");
 
   const Path own = Path{group_mount} / name;
-  const Path above = own.parent_path();
+  Path above = own.parent_path();
   const Path unit = own.filename() == main_group ? above : own;
   if (is_marked_delegated(unit)) return take_over(unit).map([&] { return Path{unit}; });
 

@@ -191,7 +191,7 @@ class DaemonSandboxes final : public actors::Sandboxes {
     constexpr std::size_t name_bytes = 8;
     const OwnFolders own{folder_ / hex(os::random_bytes(name_bytes))};
     if (auto made = os::make_private_folder(own.root); !made) return failure(made.error());
-    const auto grounds = std::make_shared<Grounds>(own);
+    auto grounds = std::make_shared<Grounds>(own);
 
     // A container may run as another user. On the host, the private folder keeps others out.
     for (const Path& folder : {own.workspace(), own.scratch(), own.home()}) {

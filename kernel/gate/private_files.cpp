@@ -137,7 +137,7 @@ std::optional<std::string> cause_of_reading(const World& world, const policy::Po
   const auto named = narrow_private_paths(policy, workspace);
   if (!named) return std::nullopt;
 
-  const std::string read = "read " + shown_path(path, workspace);
+  std::string read = "read " + shown_path(path, workspace);
   const auto holds = [&](const std::string& one) { return text::is_at_or_below(path, one); };
   if (std::ranges::any_of(*named, holds)) return read;
 
