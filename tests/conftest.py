@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from harness import REPOSITORY, Authority, Origin, Tipstaff  # noqa: E402
 from harness.engine import Engine, Unavailable  # noqa: E402
 from harness.tcp import TcpServer  # noqa: E402
 from harness.user import NOBODY  # noqa: E402
+
+# A run in the background ignores these, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")
