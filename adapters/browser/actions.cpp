@@ -116,7 +116,9 @@ io::Task<Answer<void>> fill(Page& page, const BrowserAction& action) {
 
 io::Task<Answer<void>> read(Page& page, const Caller& caller, const std::string& selector,
                             browser::Deed& deed) {
-  const auto element = co_await page.find(selector.empty() ? ":root" : selector);
+  // g++ 12 frees a conditional's temporary twice inside a co_await.
+  const std::string wanted = selector.empty() ? ":root" : selector;
+  const auto element = co_await page.find(wanted);
   if (!element) co_return refused(element.error());
   const auto words = co_await page.apply(*element, R"js(function () {
     return this.matches("input, textarea, select") ? this.value : this.innerText ?? this.textContent;
