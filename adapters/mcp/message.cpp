@@ -34,12 +34,12 @@ std::string id_of(const JsonView& id) {
 
 Result<Message> read_message(const JsonView& json) {
   if (!json.is_object()) return failure("a message must be an object");
-  const Message message{.whole = json,
-                        .id = id_of(json["id"]),
-                        .method = json["method"].string(),
-                        .params = json["params"],
-                        .result = json["result"],
-                        .error = json["error"]};
+  Message message{.whole = json,
+                  .id = id_of(json["id"]),
+                  .method = json["method"].string(),
+                  .params = json["params"],
+                  .result = json["result"],
+                  .error = json["error"]};
 
   const bool answers = message.result || message.error;
   if (json["method"] ? answers || message.method.empty() : !answers) {

@@ -97,7 +97,7 @@ std::string preferences_for(const api::Launched& launched) {
 Result<sandbox::Path> find_chromium(const os::Home& home) {
   const auto settings = daemon::load_settings(home);
   if (!settings) return failure(settings.error());
-  if (const sandbox::Path named = settings->chromium; !named.empty()) {
+  if (sandbox::Path named = settings->chromium; !named.empty()) {
     if (named.is_absolute() && is_program(named)) return named;
     return failure(fmt::format("{}: browser.program is not the absolute path of a program: {}",
                                home.settings().string(), named.string()));
@@ -107,7 +107,7 @@ Result<sandbox::Path> find_chromium(const os::Home& home) {
   for (const char* name : {"chromium", "chromium-browser", "google-chrome", "chrome"}) {
     std::istringstream folders{search == nullptr ? "" : search};
     for (std::string folder; std::getline(folders, folder, ':');) {
-      const sandbox::Path program = sandbox::Path{folder} / name;
+      sandbox::Path program = sandbox::Path{folder} / name;
       if (program.is_absolute() && is_program(program)) return program;
     }
   }
