@@ -116,7 +116,7 @@ io::Task<Answer<void>> fill(Page& page, const BrowserAction& action) {
 
 io::Task<Answer<void>> read(Page& page, const Caller& caller, const std::string& selector,
                             browser::Deed& deed) {
-  // g++ 12 frees a conditional's temporary twice inside a co_await.
+  // Named for g++ 12: see adapters/net/task.hpp.
   const std::string wanted = selector.empty() ? ":root" : selector;
   const auto element = co_await page.find(wanted);
   if (!element) co_return refused(element.error());

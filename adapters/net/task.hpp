@@ -3,8 +3,8 @@
 // Asio's own are cancelled by asking, and run on until they notice. These are cancelled by being
 // destroyed, so a request whose client or consent has gone cannot take one more step.
 //
-// g++ 12 frees twice a temporary aggregate or capturing lambda that is made inside a `co_await`
-// expression. Name it first.
+// g++ 12 frees twice a temporary aggregate, a capturing lambda or the result of a conditional that
+// is made inside a `co_await` expression. Name it first.
 #pragma once
 
 #include <array>
