@@ -79,6 +79,8 @@ std::vector<std::string> policy_files(const gate::Gate& gate) {
 
 void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                  Then<Launched> then) {
+  if (const auto allowed = bearer.check(); !allowed) return then(refused(allowed.error()));
+
   // It could not hand over a sandbox's sockets, and would only learn of the host's files.
   if (bearer.peer() == Peer::sandbox && !terms.hosted) {
     return then(refused(RefusalCode::forbidden, "a sandbox cannot launch another"));

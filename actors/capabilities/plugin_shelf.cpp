@@ -28,7 +28,8 @@ std::vector<plugin::Installed> survey_plugins(const PluginLocks& locks,
 }  // namespace
 
 Answer<void> check_plugin_access(const Bearer& bearer) {
-  if (bearer.services().plugins != nullptr) return bearer.check();
+  Answer<void> allowed = bearer.check();
+  if (!allowed || bearer.services().plugins != nullptr) return allowed;
   return refused(RefusalCode::unavailable, "this daemon runs no plugins");
 }
 

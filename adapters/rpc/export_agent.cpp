@@ -203,8 +203,11 @@ class SessionServer final : public wire::api::Session::Server, Relay<capabilitie
   }
 
   kj::Promise<void> browser(BrowserContext context) override {
-    context.getResults().setBrowser(browser_of(site(), capability()));
-    return kj::READY_NOW;
+    // Only a session that can still describe itself is given one.
+    const auto put = [&site = site(), session = capability()](auto results, const auto& /*facts*/) {
+      results.setBrowser(browser_of(site, session));
+    };
+    return relay<api::SessionState>(context, put, &Session::describe);
   }
 
   kj::Promise<void> files(FilesContext context) override {
