@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "adapters/sandbox/files/file_system.hpp"
 #include "adapters/store/log.hpp"
 #include "kernel/base/sha256.hpp"
 
@@ -47,13 +48,18 @@ ServedApi::ServedApi(const Limits& limits)
       log_{store::open_log(home_).value()},
       runtime_{actors::Runtime::start(loop_, *log_).value()},
       lock_{loop_, sha256(person_key), keep_in_memory},
+      files_{sandbox::open_file_system(loop_, home_)},
+      private_files_{std::make_unique<capabilities::PrivateFiles>(*runtime_, *files_)},
       services_{.runtime = *runtime_,
                 .egress = egress_,
                 .person_lock = lock_,
                 .vault = vault_,
                 .limits = limits,
                 .stop = [] { std::abort(); },
-                .forget = [](const AgentName&) {}},
+                .forget = [](const AgentName&) {},
+                .files = files_.get(),
+                .private_files = private_files_.get(),
+                .hosting = &hosting_},
       server_{rpc::Server::start(loop_, capabilities::main_door(services_),
                                  {.socket = home_.socket(), .connections = limits.connections})
                   .value()},
@@ -63,6 +69,8 @@ ServedApi::~ServedApi() {
   server_.reset();
   loop_.post([this] { runtime_->stop([this] { loop_.post([this] { loop_.stop(); }); }); });
   thread_.join();
+  private_files_.reset();
+  files_.reset();
   runtime_.reset();
   log_.reset();
   std::filesystem::remove_all(home_.root);

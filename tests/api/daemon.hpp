@@ -6,6 +6,8 @@
 #include <string>
 #include <thread>
 
+#include "actors/capabilities/hosting.hpp"
+#include "actors/capabilities/private_files.hpp"
 #include "adapters/net/loop.hpp"
 #include "adapters/rpc/client.hpp"
 #include "adapters/rpc/server.hpp"
@@ -35,6 +37,19 @@ class NoEgress final : public actors::Egress {
                                      std::vector<int> listeners) override;
   [[nodiscard]] std::string authority() const override { return "authority"; }
   void shield(std::uint16_t /*port*/) override {}
+};
+
+/// tests/e2e runs the daemon's own sandboxes.
+class NoSandboxes final : public actors::Sandboxes {
+ public:
+  Result<std::unique_ptr<actors::Premises>> open(const std::string& /*provider*/,
+                                                 const std::string& /*image*/) override {
+    return failure("there is no provider");
+  }
+  [[nodiscard]] Result<std::string> host_path(const policy::Policy& /*policy*/,
+                                              const std::string& written) const override {
+    return written;
+  }
 };
 
 class MemoryVault final : public actors::Vault {
@@ -78,6 +93,10 @@ class ServedApi {
   NoEgress egress_;
   capabilities::PersonLock lock_;
   MemoryVault vault_;
+  NoSandboxes sandboxes_;
+  capabilities::Hosting hosting_{.sandboxes = sandboxes_};
+  std::unique_ptr<actors::FileSystem> files_;
+  std::unique_ptr<capabilities::PrivateFiles> private_files_;
   capabilities::Services services_;
   std::unique_ptr<rpc::Server> server_;
   std::thread thread_;
