@@ -1,4 +1,5 @@
-# Unlike the other tests it is optimised, and it takes fewer steps where the build is not.
+# Unlike the other tests it is optimised. Where the build is not, it takes fewer steps and leaves
+# out the search for planted faults, which would take many minutes.
 is_optimised = get_option('optimization') not in ['0', 'g', 'plain']
 test(
   'simulation',
@@ -13,6 +14,7 @@ test(
     'workload.cpp',
     dependencies: [test_dep, actors_dep, schemas_dep],
   ),
+  args: is_optimised ? [] : ['~each planted fault*'],
   env: is_optimised ? {} : {'TIPSTAFF_STEPS': '20000'},
   workdir: test_root,
 )
