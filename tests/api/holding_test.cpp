@@ -6,6 +6,31 @@
 namespace tipstaff::test {
 namespace {
 
+/// Nothing is ever read or written in it.
+class StillFiles final : public actors::FileSystem {
+ public:
+  [[nodiscard]] std::optional<std::string> real_path(const std::string& path) const override {
+    return path;
+  }
+  [[nodiscard]] Answer<actors::FileRoot> admit(const policy::Policy& /*policy*/,
+                                               actors::FileRoot root,
+                                               const std::string& /*workspace*/) const override {
+    return root;
+  }
+  actors::FileWatch watch(const actors::WatchOrder& /*order*/,
+                          std::function<void(const actors::Sighting&)> /*seen*/) override {
+    return {};
+  }
+  void drain() override {}
+  void sweep(actors::SweepOrder /*order*/,
+             std::function<void(std::vector<std::string>)> found) override {
+    found({});
+  }
+  void perform(actors::FileJob /*job*/, std::function<void(actors::FileReport)> /*done*/) override {
+    FAIL("no file tool is used here");
+  }
+};
+
 struct HeldExec {
   HeldExec() {
     person.launch({"a"}, std::nullopt, {.command = {{"sleep"}}},
@@ -32,8 +57,14 @@ struct HeldExec {
   NoEgress egress;
   capabilities::PersonLock lock{loop, sha256("key"), {}};
   MemoryVault vault;
-  capabilities::Services services{
-      .runtime = *runtime, .egress = egress, .person_lock = lock, .vault = vault};
+  StillFiles files;
+  capabilities::PrivateFiles private_files{*runtime, files};
+  capabilities::Services services{.runtime = *runtime,
+                                  .egress = egress,
+                                  .person_lock = lock,
+                                  .vault = vault,
+                                  .files = &files,
+                                  .private_files = &private_files};
   capabilities::Person person{services, "test"};
   std::shared_ptr<capabilities::Exec> exec;
 };
