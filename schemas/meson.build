@@ -13,6 +13,7 @@ store_schemas = ['snapshot']
 
 schema_headers = []
 schema_sources = {}
+value_sources = []
 foreach name : log_schemas + api_schemas + store_schemas
   generated = custom_target(
     name + '-schema',
@@ -23,15 +24,27 @@ foreach name : log_schemas + api_schemas + store_schemas
       name + '.codec.hpp',
       name + '.capnp.cpp',
       name + '.codec.cpp',
+      name + '.values.cpp',
     ],
     command: generate_values + ['@INPUT@', '@OUTDIR@'],
   )
   schema_headers += [generated[0], generated[1], generated[2]]
   schema_sources += {name: [generated[3], generated[4]]}
+  value_sources += generated[5]
 endforeach
 
-# The plain values alone, with nothing to link.
-values_dep = declare_dependency(sources: schema_headers, include_directories: root)
+# The plain values alone, without Cap'n Proto.
+values_dep = declare_dependency(
+  sources: schema_headers,
+  include_directories: root,
+  link_with: static_library(
+    'values',
+    schema_headers,
+    value_sources,
+    include_directories: root,
+    override_options: ['unity=on', 'unity_size=32'],
+  ),
+)
 
 log_schema_sources = []
 foreach name : log_schemas

@@ -9,6 +9,7 @@
 #include "adapters/console/web.hpp"
 #include "kernel/action/action.hpp"
 #include "kernel/approval/scope.hpp"
+#include "kernel/machine/leaves.hpp"
 #include "kernel/render/record.hpp"
 #include "kernel/text/ascii.hpp"
 #include "kernel/text/explain.hpp"
@@ -71,8 +72,7 @@ class Narrator {
     add(kind, titles_(id), fmt::format("question {}: {}", id.text, what));
   }
 
-  template <class... Members>
-  void see(const std::variant<Members...>& event) {
+  void see(const Union auto& event) {
     std::visit([this](const auto& member) { this->see(member); }, event);
   }
 

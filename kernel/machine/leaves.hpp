@@ -6,16 +6,14 @@
 
 namespace tipstaff {
 
+/// One of the schemas' unions, each of which derives from a std::variant.
 template <class Value>
-inline constexpr bool is_variant = false;
-
-template <class... Members>
-inline constexpr bool is_variant<std::variant<Members...>> = true;
+concept Union = requires { typename Value::Variant; };
 
 /// Calls `use` with the struct at the bottom of a nest of variants.
 template <class Nest, class Use>
 void visit_leaf(Nest& nest, const Use& use) {
-  if constexpr (is_variant<std::remove_const_t<Nest>>) {
+  if constexpr (Union<Nest>) {
     std::visit([&](auto& member) { visit_leaf(member, use); }, nest);
   } else {
     use(nest);
@@ -27,6 +25,9 @@ inline constexpr bool can_hold = std::is_same_v<Leaf, Nest>;
 
 template <class Leaf, class... Members>
 inline constexpr bool can_hold<Leaf, std::variant<Members...>> = (can_hold<Leaf, Members> || ...);
+
+template <class Leaf, Union Nest>
+inline constexpr bool can_hold<Leaf, Nest> = can_hold<Leaf, typename Nest::Variant>;
 
 /// Null when the nest holds something else.
 template <class Leaf>

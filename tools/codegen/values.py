@@ -6,11 +6,15 @@ Generating one from the other keeps the schema the only place where a field is d
 
 For NAME.capnp in the namespace tipstaff::wire::X it writes
   NAME.values.hpp    aggregates, enums and variants in tipstaff::X, with no Cap'n Proto in them
+  NAME.values.cpp
   NAME.codec.hpp     wire::read(Reader) -> value and wire::write(Builder, value)
   NAME.codec.cpp
 
-A struct that is nothing but a union becomes a std::variant of its members' types, which must be
-distinct structs. Interfaces are skipped. Nested types, groups and other unions are refused.
+A struct that is nothing but a union derives from a std::variant of its members' types, which must
+be distinct structs. Interfaces are skipped. Nested types, groups and other unions are refused.
+
+Making, copying, comparing and destroying a union is compiled once, in NAME.values.cpp. Left to a
+plain std::variant, it would be half of the compiler's work on every file.
 """
 
 import argparse
@@ -147,6 +151,73 @@ class Schema:
         return result if self.annotation(field, "optional") is None else f"std::optional<{result}>"
 
 
+def members_of(schema: Schema, union: Node) -> list[Node]:
+    return [schema.named(field["slot"]["type"]) for field in fields_of(union)]
+
+
+def nested_in(schema: Schema, node: Node) -> list[str]:
+    """Every type that a union holds, at any depth."""
+    members = members_of(schema, node) if is_union(node) else []
+    return [name for one in members for name in (schema.value_name(one), *nested_in(schema, one))]
+
+
+def conversions(schema: Schema, union: Node) -> dict[str, str]:
+    """The types that convert to a union, each with the only member that can hold it."""
+    members = members_of(schema, union)
+    nested = nested_in(schema, union)
+    deep = {
+        name: schema.value_name(member)
+        for member in members
+        for name in nested_in(schema, member)
+        if nested.count(name) == 1
+    }
+    return deep | {name: name for name in map(schema.value_name, members)}
+
+
+def special_members(name: str) -> list[tuple[str, str]]:
+    """Each one's result type and declarator."""
+    return [
+        ("", f"{name}()"),
+        ("", f"{name}(const {name}&)"),
+        ("", f"{name}({name}&&) noexcept"),
+        (f"{name}& ", f"operator=(const {name}&)"),
+        (f"{name}& ", f"operator=({name}&&) noexcept"),
+        ("", f"~{name}()"),
+    ]
+
+
+def union_declaration(schema: Schema, node: Node) -> Iterator[str]:
+    name = short_name(node)
+    variant = f"std::variant<{', '.join(map(schema.field_type, fields_of(node)))}>"
+    yield f"struct {name} : {variant} {{\n  using Variant = {variant};"
+    yield from (f"  {result}{declarator};" for result, declarator in special_members(name))
+    yield from (f"  {name}({source} value);" for source in conversions(schema, node))
+    yield f"  bool operator==(const {name}& other) const;\n}};"
+
+
+def values_source(schema: Schema, stem: str) -> Iterator[str]:
+    yield f'#include "schemas/{stem}.values.hpp"'
+    yield f"namespace {schema.namespace(schema.file)} {{"
+    for node in schema.structs():
+        name = short_name(node)
+        equals = f"bool {name}::operator==([[maybe_unused]] const {name}& other) const"
+        if not is_union(node):
+            fields = [snake(field["name"]) for field in fields_of(node)]
+            same = " && ".join(f"{field} == other.{field}" for field in fields)
+            yield f"{equals} {{ return {same or 'true'}; }}"
+            continue
+        for result, declarator in special_members(name):
+            yield f"{result}{name}::{declarator} = default;"
+        for source, member in conversions(schema, node).items():
+            made = f"Variant(std::in_place_type<{member}>, std::move(value))"
+            yield f"{name}::{name}({source} value) : {made} {{}}"
+        yield f"{equals} {{\n  if (index() != other.index()) return false;\n  switch (index()) {{"
+        for at in range(len(fields_of(node))):
+            yield f"    case {at}: return std::get<{at}>(*this) == std::get<{at}>(other);"
+        yield "  }\n  return true;\n}"
+    yield "}"
+
+
 def values_header(schema: Schema) -> Iterator[str]:
     yield "#pragma once"
     for header in ("map", "optional", "string_view", "variant", "vector"):
@@ -168,13 +239,12 @@ def values_header(schema: Schema) -> Iterator[str]:
     for node in schema.structs():
         name = short_name(node)
         if is_union(node):
-            alternatives = ", ".join(map(schema.field_type, fields_of(node)))
-            yield f"using {name} = std::variant<{alternatives}>;"
+            yield from union_declaration(schema, node)
             continue
         yield f"struct {name} {{"
         for field in fields_of(node):
             yield f"  {schema.field_type(field)} {snake(field['name'])}{{}};"
-        yield f"  bool operator==(const {name}&) const = default;\n}};"
+        yield f"  bool operator==(const {name}& other) const;\n}};"
     yield "}"
 
 
@@ -313,6 +383,7 @@ def main() -> None:
     schema = compile_schema(arguments.capnp, arguments.includes, source)
     for ending, lines in (
         ("values.hpp", values_header(schema)),
+        ("values.cpp", values_source(schema, source.stem)),
         ("codec.hpp", codec_header(schema, source.stem)),
         ("codec.cpp", codec_source(schema, source.stem)),
     ):
