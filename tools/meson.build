@@ -173,8 +173,8 @@ executable(
 
 executable(
   'log-steps',
-  'bench/log_steps.cpp',
-  'bench/log_workload.cpp',
+  'benchmarks/log_steps.cpp',
+  'benchmarks/log_workload.cpp',
   dependencies: [replay_dep, rocksdb_dep],
   build_by_default: false,
 )
@@ -211,6 +211,6 @@ executable(
   ],
 )
 
-executable('bench-verdicts', 'bench/verdicts.cpp', dependencies: kernel_dep)
+executable('bench-verdicts', 'benchmarks/verdicts.cpp', dependencies: kernel_dep)
 
-executable('bench-engine-exec', 'bench/engine_exec.cpp', dependencies: docker_dep)
+executable('bench-engine-exec', 'benchmarks/engine_exec.cpp', dependencies: docker_dep)

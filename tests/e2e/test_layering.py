@@ -104,7 +104,7 @@ def test_a_framework_stays_in_its_one_folder(library, home):
 
     assert any(name.startswith(home) for name in reaching)
     # A benchmark may use the bare library as the peer that it is compared with.
-    allowed = (home, "tests/", "tools/bench/")
+    allowed = (home, "tests/", "tools/benchmarks/")
     assert [name for name in reaching if not name.startswith(allowed)] == []
 
 

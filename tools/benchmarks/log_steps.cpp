@@ -1,4 +1,4 @@
-// The steps that tools/bench/log.py times, each as a process of its own.
+// The steps that tools/benchmarks/log.py times, each as a process of its own.
 #include <fmt/core.h>
 #include <rocksdb/db.h>
 
@@ -11,7 +11,7 @@
 #include "adapters/store/layout.hpp"
 #include "adapters/store/log.hpp"
 #include "kernel/base/sha256.hpp"
-#include "tools/bench/log_workload.hpp"
+#include "tools/benchmarks/log_workload.hpp"
 
 namespace tipstaff::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/bench/log_workload.hpp"
+#include "tools/benchmarks/log_workload.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 // Runs a command in a container through the engine's own exec. It is a peer in
-// tools/bench/docker.py, and how the tests drive that part of the engine's client.
+// tools/benchmarks/docker.py, and how the tests drive that part of the engine's client.
 #include <fmt/core.h>
 
 #include <csignal>
