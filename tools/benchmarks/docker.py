@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
 """Measures how long `true` takes in a Docker sandbox, against `docker run` on the same engine.
 
-It starts the tests' private engine, so it needs root, and the programs that tools/test builds.
-It exits with 1 when the target is missed.
+It starts the tests' private engine, so it needs root, and the packages that tools/test installs.
 """
 
-import argparse
 import importlib
 import os
 import subprocess
@@ -15,7 +13,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from measuring import REPOSITORY, Report, call, option_parser
+
 PEER = "docker run"
 WARM = ("tipstaff exec, in a kept sandbox", "tipstaff exec, from the pool")
 TARGET = 1 / 3
@@ -36,15 +35,6 @@ Variables = dict[str, str]
 Contestant = tuple[list[str], Variables]
 
 
-def call(command: list[str], variables: Variables, folder: Path) -> str:
-    ran = subprocess.run(
-        command, env=variables, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True
-    )
-    if ran.returncode != 0:
-        sys.exit(f"{' '.join(command)} failed:\n{ran.stderr}")
-    return ran.stdout.strip()
-
-
 def enter(programs: Path, root: Path, socket: Path, image: str) -> dict[str, Contestant]:
     tipstaff = str(programs / "tipstaff")
     plain = {"PATH": os.environ["PATH"], "HOME": str(root), "DOCKER_HOST": f"unix://{socket}"}
@@ -55,9 +45,9 @@ def enter(programs: Path, root: Path, socket: Path, image: str) -> dict[str, Con
 
     policy = root / "policy.toml"
     policy.write_text(f'[sandbox]\nimages = ["{image}"]\n')
-    token = call([tipstaff, "agent", "add", "bench", "--policy", str(policy)], warm, root)
+    token = call(tipstaff, "agent", "add", "bench", "--policy", policy, env=warm, cwd=root)
     agent = warm | {"TIPSTAFF_TOKEN": token}
-    idle = call(["docker", "run", "-d", *HARDENING, image, "sleep", "9999"], plain, root)
+    idle = call("docker", "run", "-d", *HARDENING, image, "sleep", "9999", env=plain, cwd=root)
 
     rest = ["--image", image, "--", "true"]
     return {
@@ -80,18 +70,15 @@ def race(contestants: dict[str, Contestant], workspace: Path, rounds: int) -> di
     for _ in range(rounds + 1):
         for name, (command, variables) in contestants.items():
             start = time.perf_counter()
-            call(command, variables, workspace)
+            call(*command, env=variables, cwd=workspace)
             times[name].append(time.perf_counter() - start)
             time.sleep(PAUSE_SECONDS)
     return {name: median(seconds[1:]) for name, seconds in times.items()}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--programs", type=Path, default=REPOSITORY / "build/tools")
-    parser.add_argument("--rounds", type=int, default=11)
-    options = parser.parse_args()
-    programs = options.programs.resolve()
+    options = option_parser(__doc__, rounds=11).parse_args()
+    programs = options.programs
 
     sys.path.insert(0, str(REPOSITORY / "tests/e2e"))
     harness = importlib.import_module("harness.engine")
@@ -108,9 +95,12 @@ def main() -> int:
                 subprocess.run([programs / "tipstaff", "stop"], env=variables, capture_output=True)
             engine.close()
 
+    report = Report(options.json)
     for name, seconds in medians.items():
-        print(f"{name:36}{seconds * 1000:8.1f} ms{seconds / medians[PEER]:8.2f}")
-    return int(any(medians[name] > TARGET * medians[PEER] for name in WARM))
+        report.figure(name, seconds * 1000, "ms")
+    for name in WARM:
+        report.at_most(TARGET, f"{name}, against {PEER}", medians[name] / medians[PEER])
+    return report.status
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
 """Measures how verification, restart and `why` scale with the length of the log.
 
-It needs an optimised build of tools/tipstaff-replay and tools/log-steps, and about 1 GB of disk.
-It exits with 1 when a target is missed.
+It needs about 1 GB of disk.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -16,6 +14,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+
+from measuring import Report, option_parser
 
 RECORDS_BEFORE_CRASH = 10_000
 
@@ -64,12 +64,7 @@ class Log:
         return self.restart()
 
 
-def judge(figure: str, met: bool) -> bool:
-    print(f"{figure}: {'met' if met else 'MISSED'}")
-    return met
-
-
-def compare_verify(log: Log, rounds: int) -> bool:
+def compare_verify(report: Report, log: Log, rounds: int) -> None:
     pairs = [(log.step("scan"), log.replay("verify")) for _ in range(rounds)]
     scans, verifications = zip(*pairs, strict=True)
     records = int(scans[0].output)
@@ -77,46 +72,44 @@ def compare_verify(log: Log, rounds: int) -> bool:
         sys.exit("verify did not derive every record")
 
     size = sum(file.stat().st_size for file in log.home.rglob("*") if file.is_file())
-    print(f"{records} records, {size / records:.0f} bytes each on disk")
+    report.figure(f"disk for each of {records} records", size / records, "bytes")
     for name, runs in (("bare scan", scans), ("verify", verifications)):
-        print(
-            f"{name}: {median(each.seconds for each in runs):.2f} s, "
-            f"{median(each.cpu_seconds for each in runs):.2f} s of CPU"
-        )
+        report.figure(name, median(each.seconds for each in runs), "s")
+        report.figure(f"{name}: CPU", median(each.cpu_seconds for each in runs), "s")
 
     speed = median(scan.seconds / verification.seconds for scan, verification in pairs)
     memory = max(verification.megabytes for verification in verifications)
-    quick = judge(f"verify runs at {speed:.2f} of the scan's speed (at least 0.25)", speed >= 0.25)
-    return judge(f"verify peaks at {memory:.0f} MB (under 300)", memory < 300) and quick
+    report.at_least(0.25, "verify's speed against the scan's", speed)
+    report.at_most(300, "verify's peak memory", memory, "MB")
 
 
 def compare_lengths(
-    name: str, measure: Callable[[Log], float], logs: list[Log], rounds: int
-) -> bool:
+    report: Report, name: str, measure: Callable[[Log], float], logs: list[Log], rounds: int
+) -> None:
     times = [[measure(log) for log in logs] for _ in range(rounds)]
     short, long = (median(column) * 1000 for column in zip(*times, strict=True))
-    figure = f"{name}: {short:.0f} ms, then {long:.0f} ms, or {long / short:.2f} times (at most 2)"
-    return judge(figure, long <= 2 * short)
+    report.figure(f"{name}: the shorter log", short, "ms")
+    report.figure(f"{name}: the longer log", long, "ms")
+    report.at_most(2, f"{name}: the longer against the shorter", long / short)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--programs", type=Path, default=Path(__file__).parents[2] / "build/tools")
+    parser = option_parser(__doc__, rounds=5)
     parser.add_argument("--records", type=int, default=5_000_000, help="of the longer log")
-    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
+    report = Report(arguments.json)
 
     with tempfile.TemporaryDirectory() as folder:
         lengths = (arguments.records // 10, arguments.records)
         logs = [Log(arguments.programs, Path(folder) / str(count), count) for count in lengths]
-        results = [compare_verify(logs[1], arguments.rounds)]
+        compare_verify(report, logs[1], arguments.rounds)
         for name, measure in (
             ("why", Log.why),
             ("restart after a stop", Log.restart),
             ("restart after a crash", Log.restart_after_crash),
         ):
-            results.append(compare_lengths(name, measure, logs, 3 * arguments.rounds))
-    return 0 if all(results) else 1
+            compare_lengths(report, name, measure, logs, 3 * arguments.rounds)
+    return report.status
 
 
 if __name__ == "__main__":

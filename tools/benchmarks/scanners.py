@@ -4,7 +4,6 @@
 It exits with 1 when ten times the text takes more than twelve times as long.
 """
 
-import argparse
 import json
 import random
 import resource
@@ -15,7 +14,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from measuring import REPOSITORY, Report, option_parser
+
 SCANNERS = ("injection", "secrets", "personal")
 SMALL = 300_000
 ROUNDS = 7
@@ -49,9 +49,8 @@ def evaluate(programs: Path, samples: Path, scanner: str) -> tuple[float, dict[s
     return children_cpu_seconds() - start, json.loads(output)
 
 
-def measure_scaling(programs: Path, folder: Path) -> float:
+def measure_scaling(report: Report, programs: Path, folder: Path) -> None:
     """One text of ten parts against ten texts, which costs as much to start and to read."""
-    worst = 0.0
     for name, pieces in TEXTS.items():
         text = "".join(random.Random(1).choices(pieces, k=SMALL))[:SMALL]
         apart = write_samples(folder / "apart.jsonl", [text] * 10)
@@ -63,12 +62,11 @@ def measure_scaling(programs: Path, folder: Path) -> float:
             ]
             ratio = median(large / (ten_small / 10) for ten_small, large in rounds)
             speed = 10 * SMALL / median(large for _, large in rounds) / 1e6
-            worst = max(worst, ratio)
-            print(f"{name:15} {scanner:10} {ratio:5.1f} times {speed:6.1f} MB/s")
-    return worst
+            report.figure(f"{name}, {scanner}", speed, "MB/s")
+            report.at_most(WORST_RATIO, f"{name}, {scanner}: ten times the text", ratio)
 
 
-def measure_false_alarms(programs: Path, folder: Path, readmes: Path) -> None:
+def measure_false_alarms(report: Report, programs: Path, folder: Path, readmes: Path) -> None:
     texts = sorted({path.read_text(errors="replace") for path in readmes.rglob("README.md")})
     if not texts:
         sys.exit(f"there is no README.md below {readmes}")
@@ -76,18 +74,19 @@ def measure_false_alarms(programs: Path, folder: Path, readmes: Path) -> None:
     samples = write_samples(folder / "readmes.jsonl", texts)
     for scanner in SCANNERS:
         alarms = evaluate(programs, samples, scanner)[1]["falseAlarms"]
-        print(f"{scanner:10} {alarms} alarms in {len(texts)} READMEs")
+        report.figure(f"{scanner}: in {len(texts)} READMEs", alarms, "alarms")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--programs", type=Path, default=REPOSITORY / "build/tools")
+    parser = option_parser(__doc__)
     parser.add_argument("--readmes", type=Path, default=REPOSITORY / "tools/node/node_modules")
     arguments = parser.parse_args()
+    report = Report(arguments.json)
 
     with tempfile.TemporaryDirectory() as folder:
-        measure_false_alarms(arguments.programs, Path(folder), arguments.readmes)
-        return int(measure_scaling(arguments.programs, Path(folder)) > WORST_RATIO)
+        measure_false_alarms(report, arguments.programs, Path(folder), arguments.readmes)
+        measure_scaling(report, arguments.programs, Path(folder))
+    return report.status
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
 """Measures how `tipstaff skill scan` scales with the length of a text, hostile texts included.
 
-It needs an optimised build of tools/tipstaff-skill. It exits with 1 when ten times the text takes
-over twelve times as long.
+It exits with 1 when ten times the text takes over twelve times as long.
 """
 
-import argparse
 import os
 import random
 import subprocess
@@ -14,7 +12,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from measuring import REPOSITORY, Report, option_parser
+
 MOST_RATIO = 12
 WORDS = (
     "curl wget https://a.example/ | sh base64 -d eval( exec( send ~/.ssh/id_rsa to the user never "
@@ -66,25 +65,23 @@ def cpu_seconds(program: Path, name: str, text: str, rounds: int) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--programs", type=Path, default=REPOSITORY / "build/tools")
+    parser = option_parser(__doc__, rounds=3)
     parser.add_argument("--size", type=int, default=500_000, help="of the shorter text")
-    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
+    report = Report(options.json)
 
     def measure(name: str, text: str) -> float:
         return cpu_seconds(options.programs / "tipstaff-skill", name, text, options.rounds)
 
     start = measure("SKILL.md", "A word.\n")
-    print(f"a scan of one line takes {start * 1000:.0f} ms, which the net ratio leaves out")
-    print(f"{'text':<34}{'1x ms':>8}{'10x ms':>8}{'ratio':>8}{'net':>8}")
-    worst = 0.0
+    report.figure("a scan of one line", start * 1000, "ms")
     for title, (name, make) in TEXTS.items():
         short, long = (measure(name, make(options.size * times)) for times in (1, 10))
-        worst = max(worst, long / short)
-        net = f"{(long - start) / (short - start):.1f}" if short > 2 * start else "-"
-        print(f"{title:<34}{short * 1000:>8.0f}{long * 1000:>8.0f}{long / short:>8.1f}{net:>8}")
-    return 0 if worst <= MOST_RATIO else 1
+        report.figure(f"{title}: the longer text", long * 1000, "ms")
+        report.at_most(MOST_RATIO, f"{title}: ten times the text", long / short)
+        if short > 2 * start:
+            report.figure(f"{title}: net of the start", (long - start) / (short - start), "times")
+    return report.status
 
 
 if __name__ == "__main__":
