@@ -44,6 +44,9 @@ struct FileWatch {
   Subscription subscription;
   /// Every file that is watched. Empty when some could not be.
   std::optional<std::set<FileId>> files;
+  /// Set while the watch is not whole, since a large one is made in slices. It makes the next, and
+  /// gives what takes this one's place.
+  std::function<FileWatch()> rest;
 };
 
 struct SweepOrder {
@@ -101,7 +104,7 @@ class FileSystem {
   [[nodiscard]] virtual Answer<FileRoot> admit(const policy::Policy& policy, FileRoot root,
                                                const std::string& workspace) const = 0;
 
-  /// `seen` is called once at most, from `drain` or before this returns.
+  /// `seen` is called once at most, from `drain`, from `rest` or before this returns.
   virtual FileWatch watch(const WatchOrder& order, std::function<void(const Sighting&)> seen) = 0;
 
   /// Reports every open that has returned by now.

@@ -16,6 +16,7 @@ class Vault {
   virtual ~Vault() = default;
 
   /// On return it survives a power cut, so the log never names a version that was not stored.
+  /// It waits for the disk, and any thread may call it.
   virtual Result<void> store(const std::string& version, std::string_view value) = 0;
 
   /// What is not erased now is erased at the next start.

@@ -19,8 +19,15 @@ struct Limits {
   /// For each agent, with its delegates and sandboxes.
   std::uint32_t sessions = 1000;
   std::size_t connections = 1024;
+  /// For each agent, over all its sandboxes and tokens.
+  std::size_t agent_connections = 4096;
+  /// For each agent, in each place where its requests wait.
+  std::size_t agent_backlog = 64 * mebibyte;
   std::size_t policy_size = 8 * mebibyte;
   std::size_t policy_rules = 100'000;
+  /// A package is a skill or a plugin.
+  std::size_t package_size = 200 * mebibyte;
+  std::size_t package_files = 20'000;
 };
 
 }  // namespace tipstaff
