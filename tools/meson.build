@@ -1,13 +1,23 @@
 # Every program is declared here, so that they end up side by side and can find each other.
 
 cli11_dep = dependency('CLI11', include_type: 'system')
+command_line_dep = declare_dependency(
+  link_with: static_library(
+    'command-line',
+    'cli/command.cpp',
+    'cli/description.cpp',
+    'cli/usage.cpp',
+    dependencies: [cli11_dep, kernel_dep],
+    override_options: ['unity=on'],
+  ),
+  dependencies: [cli11_dep, kernel_dep],
+)
 
 # `tipstaff` starts often, so it links neither RocksDB nor CAF.
 cli_sources = files(
   'cli/access.cpp',
   'cli/browser.cpp',
   'cli/chromium.cpp',
-  'cli/command.cpp',
   'cli/consent.cpp',
   'cli/console.cpp',
   'cli/demo/child.cpp',
@@ -18,7 +28,6 @@ cli_sources = files(
   'cli/main.cpp',
   'cli/mcp.cpp',
   'cli/mcp_server.cpp',
-  'cli/usage.cpp',
   'cli/monitor.cpp',
   'cli/output.cpp',
   'cli/doctor.cpp',
@@ -60,7 +69,7 @@ cli_sources = files(
   'cli/session_gate.cpp',
 )
 cli_libraries = [
-  cli11_dep,
+  command_line_dep,
   console_options_dep,
   hook_dep,
   mcp_dep,
@@ -135,7 +144,6 @@ executable(
 
 executable(
   'tipstaff-replay',
-  'cli/command.cpp',
   'cli/policy_file.cpp',
   'replay/console.cpp',
   'replay/copies.cpp',
@@ -143,13 +151,12 @@ executable(
   'replay/main.cpp',
   'replay/review.cpp',
   'replay/verify.cpp',
-  dependencies: [cli11_dep, replay_dep],
+  dependencies: [command_line_dep, replay_dep],
 )
 
 executable(
   'tipstaff-skill',
   'cli/access.cpp',
-  'cli/command.cpp',
   'cli/output.cpp',
   'cli/workspace_agent.cpp',
   'skill/main.cpp',
@@ -157,17 +164,16 @@ executable(
   'skill/scan.cpp',
   'skill/screening.cpp',
   'skill/sync.cpp',
-  dependencies: [cli11_dep, render_dep, rpc_client_dep, skill_dep, skill_files_dep],
+  dependencies: [command_line_dep, render_dep, rpc_client_dep, skill_dep, skill_files_dep],
   override_options: ['unity=on', 'unity_size=32'],
 )
 
 executable(
   'tipstaff-screen',
-  'cli/command.cpp',
   'cli/own_session.cpp',
   'screen/evaluation.cpp',
   'screen/main.cpp',
-  dependencies: [cli11_dep, render_dep, rpc_client_dep, scan_dep, screen_dep, skill_dep],
+  dependencies: [command_line_dep, render_dep, rpc_client_dep, scan_dep, screen_dep, skill_dep],
   override_options: ['unity=on', 'unity_size=32'],
 )
 
@@ -195,7 +201,7 @@ executable(
   dependencies: [
     actors_dep,
     browser_dep,
-    cli11_dep,
+    command_line_dep,
     console_dep,
     daemon_sandboxes_dep,
     skill_files_dep,

@@ -7,6 +7,8 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
+#include <sstream>
 
 #include "adapters/os/fd.hpp"
 #include "adapters/os/files.hpp"
@@ -87,6 +89,21 @@ Result<pid_t> spawn(Program program) {
   const std::string place = program.folder.empty() ? "" : " in " + program.folder;
   errno = error;
   return system_failure("cannot run " + program.arguments.front() + place);
+}
+
+bool is_program(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::is_regular_file(path, error) && ::access(path.c_str(), X_OK) == 0;
+}
+
+std::optional<std::filesystem::path> find_on_path(const std::string& name) {
+  const char* search = std::getenv("PATH");
+  std::istringstream folders{search == nullptr ? "" : search};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::filesystem::path program = std::filesystem::path{folder} / name;
+    if (program.is_absolute() && is_program(program)) return program;
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> own_environment() {

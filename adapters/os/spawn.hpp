@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,12 @@ struct Program {
 /// Starts it in a session of its own, with no other descriptor and every signal at its default.
 /// The caller must reap it.
 Result<pid_t> spawn(Program program);
+
+/// Whether it is a file that this user can run.
+bool is_program(const std::filesystem::path& path);
+
+/// The first program of that name in the absolute folders of this process's PATH.
+std::optional<std::filesystem::path> find_on_path(const std::string& name);
 
 /// This process's, as NAME=value.
 std::vector<std::string> own_environment();

@@ -1,11 +1,11 @@
-// The plugins from C++. schemas/plugin.capnp says what each call means.
+// The plugins from C++. plugin.capnp says what each call means.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "adapters/rpc/client.hpp"
+#include "adapters/rpc/handles.hpp"
 
 namespace tipstaff::rpc {
 

@@ -1,4 +1,4 @@
-// The part of the client that schemas/sandbox.capnp specifies.
+// The part of the client that sandbox.capnp specifies.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "adapters/rpc/client.hpp"
+#include "adapters/rpc/handles.hpp"
 
 namespace tipstaff::rpc {
 

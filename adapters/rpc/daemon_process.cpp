@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "adapters/os/files.hpp"
+#include "adapters/os/spawn.hpp"
 #include "adapters/rpc/socket.hpp"
 #include "kernel/base/limits.hpp"
 
@@ -56,14 +57,23 @@ std::vector<char*> daemon_environment() {
   ::_exit(1);
 }
 
+/// A program that only links the client library has no daemon beside it.
+Result<std::string> daemon_program() {
+  const std::filesystem::path folder = os::program_folder();
+  if (os::is_program(folder / "tipstaffd")) return (folder / "tipstaffd").string();
+  if (const auto found = os::find_on_path("tipstaffd")) return found->string();
+  return failure(
+      fmt::format("no daemon is running, and no tipstaffd is in {} or on $PATH", folder.string()));
+}
+
 /// Returns what the daemon said before it was ready or had given up.
 Result<std::string> spawn_daemon(const os::Home& home) {
-  std::string program = os::program_folder() / "tipstaffd";
-  if (::access(program.c_str(), X_OK) != 0) return os::system_failure("cannot run " + program);
+  auto program = daemon_program();
+  if (!program) return program;
 
   std::string detached = "--detached";
   std::string home_option = "--home=" + home.root.string();
-  const std::array<char*, 4> arguments{program.data(), detached.data(), home_option.data()};
+  const std::array<char*, 4> arguments{program->data(), detached.data(), home_option.data()};
   const std::vector<char*> variables = daemon_environment();
 
   std::array<int, 2> ends{};

@@ -176,10 +176,10 @@ Answer<Login> log_in(const os::Home& home, const LoginOptions& options) {
   return token->has_value() ? knock(reach, by_token) : log_in_as_person(home, options, reach);
 }
 
-Answer<Login> log_in() {
+Answer<Login> log_in(const LoginOptions& options) {
   const auto home = os::find_home();
   if (!home) return refused(RefusalCode::unavailable, home.error());
-  return log_in(*home);
+  return log_in(*home, options);
 }
 
 }  // namespace tipstaff::rpc

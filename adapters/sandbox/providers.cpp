@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "adapters/os/home.hpp"
 #include "adapters/sandbox/bubblewrap.hpp"
 #include "adapters/sandbox/docker.hpp"
 #include "adapters/sandbox/environment.hpp"
@@ -45,7 +46,14 @@ Result<const Provider*> choose_provider(std::string_view name, std::string_view 
 
 Environment environment_for(const Provider& provider, const Environment& host,
                             const std::vector<std::string>& passed) {
-  return provider.uses_image ? image_environment(host, passed) : clean_environment(host, passed);
+  if (provider.uses_image) return image_environment(host, passed);
+
+  // Last, so that no other program in Tipstaff's folder hides one that the host would choose.
+  Environment variables = clean_environment(host, passed);
+  const std::string own = ":" + os::program_folder().string();
+  std::string& path = variables["PATH"];
+  if ((":" + path + ":").find(own + ":") == std::string::npos) path += own;
+  return variables;
 }
 
 }  // namespace tipstaff::sandbox

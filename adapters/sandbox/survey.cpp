@@ -143,6 +143,11 @@ Layout survey_host(const Spec& spec) {
     layout.frozen.push_back(layout.read.back());
   }
 
+  // `tipstaff` hands over to these. As toolchains they cost no mount where they are shared anyway.
+  for (const char* program : {"tipstaff-replay", "tipstaff-screen", "tipstaff-skill"}) {
+    layout.toolchains.push_back(locate(os::program_folder() / program));
+  }
+
   add_bound_sockets(layout.masked);
   if (::geteuid() == 0) add_unpublished_files("/etc", layout.masked);
   return layout;

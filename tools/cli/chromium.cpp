@@ -4,12 +4,12 @@
 #include <poll.h>
 
 #include <array>
-#include <cstdlib>
 #include <sstream>
 
 #include <boost/json/serialize.hpp>
 
 #include "adapters/os/files.hpp"
+#include "adapters/os/spawn.hpp"
 #include "adapters/sandbox/bubblewrap.hpp"
 #include "adapters/sandbox/environment.hpp"
 #include "kernel/browser/message.hpp"
@@ -42,11 +42,6 @@ constexpr std::array unwanted_features{"AimEnabled",
                                        "Translate",
                                        "WebUIOmniboxAimPopup",
                                        "WebUIOmniboxPopup"};
-
-bool is_program(const sandbox::Path& path) {
-  std::error_code error;
-  return std::filesystem::is_regular_file(path, error) && ::access(path.c_str(), X_OK) == 0;
-}
 
 /// Each certificate, as the base64 between its two marker lines.
 void add_certificates(json::array& certificates, const std::string& pem) {
@@ -98,18 +93,13 @@ Result<sandbox::Path> find_chromium(const os::Home& home) {
   const auto settings = daemon::load_settings(home);
   if (!settings) return failure(settings.error());
   if (sandbox::Path named = settings->chromium; !named.empty()) {
-    if (named.is_absolute() && is_program(named)) return named;
+    if (named.is_absolute() && os::is_program(named)) return named;
     return failure(fmt::format("{}: browser.program is not the absolute path of a program: {}",
                                home.settings().string(), named.string()));
   }
 
-  const char* search = std::getenv("PATH");
   for (const char* name : {"chromium", "chromium-browser", "google-chrome", "chrome"}) {
-    std::istringstream folders{search == nullptr ? "" : search};
-    for (std::string folder; std::getline(folders, folder, ':');) {
-      sandbox::Path program = sandbox::Path{folder} / name;
-      if (program.is_absolute() && is_program(program)) return program;
-    }
+    if (auto program = os::find_on_path(name)) return std::move(*program);
   }
   return failure(
       fmt::format("no Chromium is on $PATH. Install the package chromium, or set `program` under "

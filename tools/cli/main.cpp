@@ -5,9 +5,8 @@
 
 int main(int argc, char** argv) {
   CLI::App app{"Tipstaff contains an AI agent from the outside.", "tipstaff"};
-  app.set_version_flag("--version", TIPSTAFF_VERSION);
   app.require_subcommand(1);
-  app.failure_message(tipstaff::cli::usage_error);
+  tipstaff::cli::explain_usage(app);
 
   tipstaff::cli::add_run(app, {argv, static_cast<std::size_t>(argc)});
   tipstaff::cli::add_exec(app, {argv, static_cast<std::size_t>(argc)});

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <CLI/CLI.hpp>
 #include <vector>
 
 #include "kernel/text/printable.hpp"
 #include "kernel/text/spelling.hpp"
+#include "tools/cli/description.hpp"
 
 namespace tipstaff::cli {
+namespace {
 
 std::string usage_error(const CLI::App* app, const CLI::Error& error) {
   const CLI::App* reached = app;
@@ -24,6 +27,19 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
   if (typed.empty()) return app->help();
   return fmt::format("tipstaff: there is no command {}. The nearest is \"{}\"; --help lists all.\n",
                      text::quote(typed.front()), text::nearest(typed.front(), known).word);
+}
+
+}  // namespace
+
+void explain_usage(CLI::App& app) {
+  app.set_version_flag("--version", "tipstaff " TIPSTAFF_VERSION);
+  app.failure_message(usage_error);
+
+  const auto describe = [&app] {
+    fmt::print("{}\n", describe_commands(app));
+    throw CLI::Success{};
+  };
+  app.add_flag_callback("--describe-commands", describe)->group("");
 }
 
 }  // namespace tipstaff::cli

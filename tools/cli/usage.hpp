@@ -1,12 +1,12 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include <string>
 
 namespace tipstaff::cli {
 
-/// What to print for a bad command line. A missing command gets the help, and an unknown one is
-/// named, with the nearest that exists.
-std::string usage_error(const CLI::App* app, const CLI::Error& error);
+/// Gives a program `--version`, the hidden `--describe-commands`, and its answer to a bad command
+/// line: a missing command gets the help, and an unknown one is named, with the nearest that
+/// exists.
+void explain_usage(CLI::App& app);
 
 }  // namespace tipstaff::cli

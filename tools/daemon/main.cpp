@@ -5,6 +5,7 @@
 
 #include "adapters/os/files.hpp"
 #include "adapters/rpc/daemon_process.hpp"
+#include "tools/cli/usage.hpp"
 #include "tools/daemon/daemon.hpp"
 #include "tools/daemon/process.hpp"
 
@@ -39,7 +40,7 @@ Result<void> become_daemon_of(const os::Home& home, bool detached) {
 
 int run_program(int argc, char** argv) {
   CLI::App app{"Tipstaff's daemon. `tipstaff` starts it when it is needed.", "tipstaffd"};
-  app.set_version_flag("--version", TIPSTAFF_VERSION);
+  cli::explain_usage(app);
 
   std::string folder;
   bool detached = false;

@@ -6,6 +6,7 @@
 
 #include "adapters/os/files.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/usage.hpp"
 #include "tools/replay/commands.hpp"
 
 namespace tipstaff::replay {
@@ -200,7 +201,7 @@ int main(int argc, char** argv) {
 
   CLI::App app{"Verifies Tipstaff's log and reviews what happened. It needs no daemon.",
                "tipstaff replay"};
-  app.set_version_flag("--version", TIPSTAFF_VERSION);
+  tipstaff::cli::explain_usage(app);
   app.require_subcommand(1);
 
   replay::Invocation given;

@@ -18,6 +18,7 @@
 #include "schemas/api.codec.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/own_session.hpp"
+#include "tools/cli/usage.hpp"
 #include "tools/screen/evaluation.hpp"
 
 namespace tipstaff::screen {
@@ -143,6 +144,7 @@ int main(int argc, char** argv) {
   CLI::App app{"Scans what a model reads and writes, and measures the scanners.",
                "tipstaff screen"};
   app.require_subcommand(1);
+  tipstaff::cli::explain_usage(app);
 
   tipstaff::screen::Options options;
   tipstaff::screen::add_commands(app, options);

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/cli/command.hpp"
+#include "tools/cli/usage.hpp"
 #include "tools/skill/commands.hpp"
 
 int main(int argc, char** argv) {
@@ -9,6 +10,7 @@ int main(int argc, char** argv) {
 
   CLI::App app{"Screen skills, and put what they need to a person.", "tipstaff skill"};
   app.require_subcommand(1);
+  cli::explain_usage(app);
   skills::Options options;
 
   const auto add = [&](const char* name, const char* about, auto run) -> CLI::App& {
