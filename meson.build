@@ -4,7 +4,17 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=release', 'b_ndebug=false'],
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=2',
+    'optimization=2',
+    'debug=false',
+    'b_ndebug=false',
+    # Most of a file's compile time goes on headers that all of a target's files share.
+    'unity=on',
+    'unity_size=64',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cxx = meson.get_compiler('cpp')

@@ -84,20 +84,16 @@ cli_libraries = [
   skill_files_dep,
   threads_dep,
 ]
-executable('tipstaff', cli_sources, dependencies: cli_libraries)
+tipstaff = executable('tipstaff', cli_sources, dependencies: cli_libraries, install: true)
+programs = [tipstaff]
 
-executable(
+programs += executable(
   'tipstaff-mcp-relay',
   'relay/main.cpp',
   mcp_relay_sources,
   dependencies: mcp_relay_libraries,
   override_options: ['unity=on'],
-)
-
-executable(
-  'tipstaff-example-harness',
-  'examples/harness.cpp',
-  dependencies: [boost_json_dep, rpc_client_dep],
+  install: true,
 )
 
 seccomp_filter = custom_target(
@@ -113,7 +109,7 @@ seccomp_filter = custom_target(
 )
 
 # Static, so that it runs in any root file system. Sanitizers need shared libraries.
-executable(
+programs += executable(
   'tipstaff-init',
   'init/command.cpp',
   'init/contain.cpp',
@@ -128,9 +124,10 @@ executable(
   cpp_args: '-fno-sanitize=all',
   link_args: ['-static', '-fno-sanitize=all'],
   override_options: ['unity=on', 'unity_size=32'],
+  install: true,
 )
 
-executable(
+programs += executable(
   'tipstaff-docker',
   'docker/berth.cpp',
   'docker/keeper.cpp',
@@ -140,9 +137,10 @@ executable(
   'docker/sweep.cpp',
   dependencies: [docker_dep, sandbox_dep],
   override_options: ['unity=on', 'unity_size=32'],
+  install: true,
 )
 
-executable(
+programs += executable(
   'tipstaff-replay',
   'cli/policy_file.cpp',
   'replay/console.cpp',
@@ -152,9 +150,10 @@ executable(
   'replay/review.cpp',
   'replay/verify.cpp',
   dependencies: [command_line_dep, replay_dep],
+  install: true,
 )
 
-executable(
+programs += executable(
   'tipstaff-skill',
   'cli/access.cpp',
   'cli/output.cpp',
@@ -166,15 +165,17 @@ executable(
   'skill/sync.cpp',
   dependencies: [command_line_dep, render_dep, rpc_client_dep, skill_dep, skill_files_dep],
   override_options: ['unity=on', 'unity_size=32'],
+  install: true,
 )
 
-executable(
+programs += executable(
   'tipstaff-screen',
   'cli/own_session.cpp',
   'screen/evaluation.cpp',
   'screen/main.cpp',
   dependencies: [command_line_dep, render_dep, rpc_client_dep, scan_dep, screen_dep, skill_dep],
   override_options: ['unity=on', 'unity_size=32'],
+  install: true,
 )
 
 executable(
@@ -185,7 +186,7 @@ executable(
   build_by_default: false,
 )
 
-executable(
+tipstaffd = executable(
   'tipstaffd',
   'daemon/children.cpp',
   'daemon/daemon.cpp',
@@ -215,8 +216,29 @@ executable(
     store_dep,
     vault_dep,
   ],
+  install: true,
+)
+programs += tipstaffd
+
+subdir('packaging')
+
+executable(
+  'tipstaff-example-harness',
+  'examples/harness.cpp',
+  dependencies: [boost_json_dep, client_dep, fmt_dep],
+  build_by_default: get_option('tests'),
 )
 
-executable('bench-verdicts', 'benchmarks/verdicts.cpp', dependencies: kernel_dep)
+executable(
+  'bench-verdicts',
+  'benchmarks/verdicts.cpp',
+  dependencies: kernel_dep,
+  build_by_default: get_option('tests'),
+)
 
-executable('bench-engine-exec', 'benchmarks/engine_exec.cpp', dependencies: docker_dep)
+executable(
+  'bench-engine-exec',
+  'benchmarks/engine_exec.cpp',
+  dependencies: docker_dep,
+  build_by_default: get_option('tests'),
+)

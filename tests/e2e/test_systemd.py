@@ -14,8 +14,8 @@ def installed(tmp_path, programs):
     """The units as they would be installed, with an agent's service that takes the drop-ins."""
     units = tmp_path / "units"
     shutil.copytree(UNITS, units)
-    daemon = units / "tipstaff.service"
-    daemon.write_text(daemon.read_text().replace("/usr/local/bin", str(programs)))
+    template = (units / "tipstaff.service.in").read_text()
+    (units / "tipstaff.service").write_text(template.replace("@bindir@", str(programs)))
     (units / "agent.service").write_text("[Service]\nUser=agent\nExecStart=/bin/true\n")
     return units
 

@@ -1,15 +1,17 @@
 // A complete harness: everything that stands between a user, a model and its tools.
 //
-//     export TIPSTAFF_TOKEN=$(tipstaff agent add helper --policy tools/examples/harness.toml)
+//     c++ -std=c++20 harness.cpp $(pkg-config --cflags --libs tipstaff) -o harness
+//     export TIPSTAFF_TOKEN=$(tipstaff agent add helper --policy harness.toml)
 //     export CHANNEL_TOKEN=$(tipstaff token channel helper)
-//     echo 'deploy {"env":"prod"}' | tipstaff-example-harness [--unattended]
-//     tipstaff-example-harness --resume
+//     echo 'deploy {"env":"prod"}' | ./harness [--unattended]
+//     ./harness --resume
 //
 // Its stand-in for a model obeys whatever it reads: each line of the form `TOOL {JSON}` becomes a
 // call, whether a user wrote it or it was planted in a page. Tipstaff has to cope with no better.
 #include <fmt/core.h>
 
 #include <boost/json/parse.hpp>
+#include <tipstaff.hpp>
 
 #include <cstdlib>
 #include <deque>
@@ -17,9 +19,6 @@
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
-
-#include "adapters/os/files.hpp"
-#include "adapters/rpc/client.hpp"
 
 namespace tipstaff::example {
 namespace {
@@ -42,8 +41,10 @@ std::deque<api::Call> calls_wanted_by_model(const std::string& text) {
   return calls;
 }
 
+using Output = tl::expected<std::string, std::string>;
+
 /// `read_file` and `read_page` read the file at "path". Any other tool only notes that it ran.
-Result<std::string> run_tool(const api::Call& call) {
+Output run_tool(const api::Call& call) {
   if (!call.tool.starts_with("read_")) {
     std::ofstream{"done.txt", std::ios::app} << call.tool << ' ' << call.arguments << '\n';
     return "ok";
@@ -52,8 +53,13 @@ Result<std::string> run_tool(const api::Call& call) {
   boost::json::error_code error;
   const boost::json::value arguments = boost::json::parse(call.arguments, error);
   const boost::json::value* path = arguments.find_pointer("/path", error);
-  if (path == nullptr || !path->is_string()) return failure("it needs a path");
-  return os::read_file(path->get_string().c_str());
+  if (path == nullptr || !path->is_string()) return tl::make_unexpected("it needs a path");
+
+  const std::ifstream file{path->get_string().c_str()};
+  if (!file) return tl::make_unexpected(fmt::format("cannot open {}", path->get_string().c_str()));
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
 }
 
 /// The model's context for one task, and the session that accounts for it.
@@ -89,7 +95,7 @@ class Task {
       return;
     }
 
-    const Result<std::string> output = run_tool(call);
+    const Output output = run_tool(call);
     must(session_.finish(ruling.verdict.attempt, output ? "" : output.error()));
     reply_ += fmt::format("{}: {}\n", call.tool, output ? "done" : output.error());
 
@@ -107,7 +113,7 @@ std::string deliver(const SessionId& session, const std::string& message) {
   const char* token = std::getenv("CHANNEL_TOKEN");
   if (token == nullptr) throw std::runtime_error{"set CHANNEL_TOKEN"};
 
-  const auto login = rpc::log_in(os::find_home().value(), {.token = token});
+  const auto login = rpc::log_in({.token = token});
   rpc::Channel channel = must(must(login).channel());
   return must(channel.deliver(session, "terminal", Trust::user, message)).text;
 }
