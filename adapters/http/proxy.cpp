@@ -39,6 +39,14 @@ class RunningProxy final : public Proxy {
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 
+  [[nodiscard]] std::size_t connections() const override {
+    std::size_t count = lobby_.connections();
+    for (const Station& station : *stations_) {
+      count += station.connections();
+    }
+    return count;
+  }
+
   void shield(std::uint16_t port) override {
     if (std::ranges::count(services_.own_ports, port) == 0) services_.own_ports.push_back(port);
   }

@@ -43,6 +43,9 @@ class Proxy : public actors::Egress {
 
   /// Where an agent's own process reaches the gate, with its token.
   [[nodiscard]] virtual std::uint16_t port() const = 0;
+
+  /// How many connections from clients are open.
+  [[nodiscard]] virtual std::size_t connections() const = 0;
 };
 
 }  // namespace tipstaff::http

@@ -16,6 +16,8 @@ class Station {
   /// Port 53 is DNS, 127.0.0.1:3128 the proxy, and what listens on every address is transparent.
   Result<void> serve(os::Fd listener);
 
+  [[nodiscard]] std::size_t connections() const { return connections_.size(); }
+
  private:
   enum class Service : std::uint8_t { proxy, transparent, dns };
 
@@ -33,6 +35,8 @@ class Station {
 class Lobby {
  public:
   Lobby(Services& services, io::Socket listener);
+
+  [[nodiscard]] std::size_t connections() const { return connections_.size(); }
 
  private:
   io::Task<> listen(io::Socket listener);
