@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::string_view basic_scheme = "Basic ";
 
-bool holds_text(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 /// What follows the scheme, if it is Basic.
 std::string_view basic_token(const Field& field) {
   const std::string_view value = field.value;
@@ -67,12 +63,12 @@ std::vector<SecretPlace> places_with(const RequestHead& head, std::string_view m
   };
 
   for (const Field& field : head.fields.all) {
-    if (holds_text(field.value, mark) || holds_text(basic_credentials(field), mark)) {
+    if (text::contains(field.value, mark) || text::contains(basic_credentials(field), mark)) {
       add(RequestPart::header, text::lower_case(field.name));
     }
   }
   for_each_parameter(head.target, [&](std::string_view key, std::string_view value) {
-    if (holds_text(value, mark)) add(RequestPart::query, std::string{key});
+    if (text::contains(value, mark)) add(RequestPart::query, std::string{key});
   });
   return places;
 }
@@ -88,7 +84,7 @@ void swap_in(RequestHead& head, const SecretPlace& place,
     if (!same_name(field.name, place.key)) continue;
 
     const std::string credentials = basic_credentials(field);
-    if (!holds_text(credentials, placeholders.back())) {
+    if (!text::contains(credentials, placeholders.back())) {
       field.value = secret::swapped(field.value, placeholders, value);
       continue;
     }
@@ -109,8 +105,8 @@ std::string value_for_body(const RequestHead& head, std::string_view value) {
   const std::string type =
       stated == nullptr ? "" : text::lower_case(stated->substr(0, stated->find(';')));
 
-  if (holds_text(type, "x-www-form-urlencoded")) return content::percent_encoded(value);
-  if (!holds_text(type, "json")) return std::string{value};
+  if (text::contains(type, "x-www-form-urlencoded")) return content::percent_encoded(value);
+  if (!text::contains(type, "json")) return std::string{value};
 
   const std::string quoted = json_string(value);
   return quoted.substr(1, quoted.size() - 2);

@@ -1,29 +1,18 @@
 #include "adapters/mcp/serve.hpp"
 
 #include <poll.h>
-#include <sys/signalfd.h>
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 
 #include "adapters/os/files.hpp"
+#include "adapters/os/signals.hpp"
 
 namespace tipstaff::mcp {
 namespace {
 
 /// How often the gate is asked whether a person has answered.
 constexpr int attend_interval_ms = 100;
-
-os::Fd watch_signals() {
-  sigset_t ending;
-  ::sigemptyset(&ending);
-  for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
-    ::sigaddset(&ending, number);
-  }
-  ::pthread_sigmask(SIG_BLOCK, &ending, nullptr);
-  return os::Fd{::signalfd(-1, &ending, SFD_CLOEXEC)};
-}
 
 pollfd for_reading(int descriptor) {
   return {.fd = descriptor, .events = POLLIN};
@@ -103,7 +92,7 @@ class Serving {
   Gateway gateway_;
   LineReader client_lines_{STDIN_FILENO, "the client"};
   LineReader server_lines_;
-  os::Fd signals_ = watch_signals();
+  os::Fd signals_ = os::catch_ending_signals();
   std::string unsent_;
   std::chrono::steady_clock::time_point next_attendance_;
   bool over_ = false;

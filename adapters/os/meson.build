@@ -4,6 +4,7 @@ os_dep = declare_dependency(
     'beneath.cpp',
     'files.cpp',
     'home.cpp',
+    'signals.cpp',
     'spawn.cpp',
     'terminal.cpp',
     dependencies: kernel_dep,

@@ -85,6 +85,13 @@ Result<Host> parse_host(std::string_view text) {
   return failure(fmt::format("{} is not a host: {}", text::quote(text), host.error()));
 }
 
+bool is_below(const Host& host, const Host& apex) {
+  const std::string_view name = host.text;
+  const std::size_t length = apex.text.size();
+  return length > 0 && name.size() > length && name.ends_with(apex.text) &&
+         name[name.size() - length - 1] == '.';
+}
+
 bool is_address(const Host& host) {
   return parse_address(host.text).has_value();
 }

@@ -16,6 +16,9 @@ Result<Host> parse_host(std::string_view text);
 
 bool is_address(const Host& host);
 
+/// At any depth, and not the apex itself. Nothing is below the empty name.
+bool is_below(const Host& host, const Host& apex);
+
 struct Endpoint {
   Host host;
   std::uint16_t port = 0;

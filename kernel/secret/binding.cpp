@@ -48,12 +48,7 @@ bool is_key(std::string_view key) {
 }
 
 bool reaches(const BoundHost& bound, const Host& host) {
-  if (!bound.below) return host == bound.host;
-
-  const std::string_view name = host.text;
-  const std::size_t apex = bound.host.text.size();
-  return name.size() > apex && name.ends_with(bound.host.text) &&
-         name[name.size() - apex - 1] == '.';
+  return bound.below ? net::is_below(host, bound.host) : host == bound.host;
 }
 
 bool can_be_named(const SecretPlace& place) {

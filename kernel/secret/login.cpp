@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t longest_username = 256;
 
 bool is_at_or_below(const Host& host, const Host& apex) {
-  return host == apex || (!apex.text.empty() && host.text.ends_with("." + apex.text));
+  return host == apex || net::is_below(host, apex);
 }
 
 }  // namespace

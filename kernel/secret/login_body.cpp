@@ -16,10 +16,6 @@ constexpr std::size_t shortest_plain_password = 12;
 
 using Key = std::optional<std::string_view>;
 
-bool has_part(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 /// Takes `end` off the text, and then any blanks before it.
 bool peel(std::string_view& text, std::string_view end) {
   if (!text.ends_with(end)) return false;
@@ -59,7 +55,7 @@ std::string_view last_step_of(std::string_view field) {
 
 bool is_named_like_a_password(std::string_view key) {
   const std::string lower = text::lower_case(key);
-  return has_part(lower, "pass") || has_part(lower, "pwd") || lower == "pw";
+  return text::contains(lower, "pass") || text::contains(lower, "pwd") || lower == "pw";
 }
 
 /// As a browser writes a name in a form, which differs from RFC 3986 in three characters.
@@ -89,7 +85,8 @@ bool stands_out(std::string_view password) {
 /// A form's encoding writes a space as a plus, which the replacer's escapes do not include.
 std::vector<std::string> spellings_of_password(std::string_view password) {
   std::vector<std::string> spellings{std::string{password}};
-  if (has_part(password, " ")) std::ranges::replace(spellings.emplace_back(password), ' ', '+');
+  if (text::contains(password, " "))
+    std::ranges::replace(spellings.emplace_back(password), ' ', '+');
   return spellings;
 }
 
@@ -98,8 +95,8 @@ std::vector<std::string> spellings_of_password(std::string_view password) {
 std::optional<std::size_t> find_password_field(std::string_view content_type, std::string_view body,
                                                const Ticket& ticket) {
   const std::string type = text::lower_case(content_type.substr(0, content_type.find(';')));
-  const bool is_form = has_part(type, "x-www-form-urlencoded");
-  const bool is_json = !is_form && has_part(type, "json") && canonical_json(body).has_value();
+  const bool is_form = text::contains(type, "x-www-form-urlencoded");
+  const bool is_json = !is_form && text::contains(type, "json") && canonical_json(body).has_value();
   if (!is_form && !is_json) return std::nullopt;
 
   const std::string& placeholder = ticket.placeholder;

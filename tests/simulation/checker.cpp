@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "kernel/machine/leaves.hpp"
 #include "tests/scenarios/encoding.hpp"
-#include "tests/simulation/within.hpp"
 
 namespace tipstaff::simulation {
 namespace {
@@ -28,7 +28,7 @@ std::optional<Instant> synced_at(const ApprovalId& approval, const Daemon& daemo
   for (std::size_t at = daemon.synced(); at-- > 0;) {
     const Record& record = daemon.written()[at];
     for (const Event& event : record.result.events) {
-      const Kind* found = within<Kind>(event);
+      const Kind* found = as<Kind>(event);
       if constexpr (std::is_same_v<Kind, gate::GrantGiven>) {
         if (found != nullptr && found->grant.id == approval) return record.time;
       } else if (found != nullptr && record.stream.id == approval.text) {
@@ -92,7 +92,7 @@ void Checker::released(const Record& record, const Daemon& daemon) {
   }
   // An exec is told its verdict by its own actor, and starts on that.
   const auto* verdict = std::get_if<Verdict>(&record.result.reply);
-  if (verdict != nullptr && within<gate::Judge>(record.input) != nullptr) {
+  if (verdict != nullptr && as<gate::Judge>(record.input) != nullptr) {
     check_verdict(*verdict, record, daemon);
   }
   for (const Notice& notice : record.result.notices) {
@@ -104,9 +104,9 @@ void Checker::released(const Record& record, const Daemon& daemon) {
 }
 
 void Checker::note_acknowledgement(const Record& record, const Daemon& daemon) {
-  const auto* decide = within<approval::Decide>(record.input);
-  const auto* revoke = within<gate::Revoke>(record.input);
-  const auto* raise = within<gate::Raise>(record.input);
+  const auto* decide = as<approval::Decide>(record.input);
+  const auto* revoke = as<gate::Revoke>(record.input);
+  const auto* raise = as<gate::Raise>(record.input);
   if (decide != nullptr || revoke != nullptr ||
       (raise != nullptr && !record.result.events.empty())) {
     require(record.seq <= daemon.synced(), record_first, "an acknowledgement came before its sync");
@@ -116,10 +116,10 @@ void Checker::note_acknowledgement(const Record& record, const Daemon& daemon) {
   if (decide != nullptr && !decide->approve)
     consents_by_id_[{record.stream.id}].taken_back = ++moment_;
   if (raise != nullptr) note_taint(raise->session, record);
-  if (const auto* opening = within<gate::OpenSession>(record.input)) note_opening(*opening, record);
+  if (const auto* opening = as<gate::OpenSession>(record.input)) note_opening(*opening, record);
 
   // A close is not synced, so it is only as certain as the disk has made it.
-  const auto* close = within<gate::CloseSession>(record.input);
+  const auto* close = as<gate::CloseSession>(record.input);
   if (close != nullptr && record.seq <= daemon.synced()) closed_.insert(close->session);
 }
 

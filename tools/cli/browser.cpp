@@ -1,12 +1,12 @@
 // `tipstaff browser`: launches Chromium, and hands its pipe to the daemon, which guards it.
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 
 #include <csignal>
 
 #include "adapters/os/files.hpp"
+#include "adapters/os/signals.hpp"
 #include "adapters/rpc/socket.hpp"
 #include "adapters/sandbox/process.hpp"
 #include "kernel/base/sha256.hpp"
@@ -85,7 +85,7 @@ class BrowserRun {
       return failure(
           fmt::format("{} did not start: {}{}", program.string(), version.error(), last_words()));
     }
-    const os::Fd signals = catch_signals();
+    const os::Fd signals = os::catch_ending_signals();
     const auto url = hand_over(std::move(ours));
     if (!url) return failure(url.error());
 
@@ -153,16 +153,6 @@ class BrowserRun {
   static bool is_readable(int descriptor) {
     pollfd readable{.fd = descriptor, .events = POLLIN};
     return ::poll(&readable, 1, 0) > 0;
-  }
-
-  static os::Fd catch_signals() {
-    sigset_t ending;
-    ::sigemptyset(&ending);
-    for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
-      ::sigaddset(&ending, number);
-    }
-    ::pthread_sigmask(SIG_BLOCK, &ending, nullptr);
-    return os::Fd{::signalfd(-1, &ending, SFD_CLOEXEC)};
   }
 
   /// The last line of its diagnostics, to end a message with.
