@@ -26,7 +26,7 @@ using Bookkeeping =
                  gate::ConsentUsed, gate::CanaryLeaked, gate::SecretUsed, gate::ResumeCleared,
                  gate::TaskResumed, gate::TaskForgotten, approval::Opened, lease::Event,
                  hold::Event, gate::FoldersShared, gate::StainResolved, exec::Requested,
-                 exec::Admitted, exec::Ended>;
+                 exec::Admitted, exec::Ended, gate::TicketEvent, gate::SandboxEvent>;
 
 std::string short_hex(const Digest& digest) {
   return hex(digest).substr(0, 12);
@@ -35,6 +35,20 @@ std::string short_hex(const Digest& digest) {
 std::string taint_words(const Taint& taint, const SessionId& session) {
   if (taint.session == session) return "the session " + printable(taint.cause);
   return fmt::format("session {} {}", printable(taint.session.text), printable(taint.cause));
+}
+
+std::string_view handover_words(gate::Handover handover) {
+  switch (handover) {
+    case gate::Handover::taken:
+      return "a person took control of the browser";
+    case gate::Handover::login:
+      return "the browser was given to a person, to log in privately";
+    case gate::Handover::handed_back:
+      return "the browser was handed back to the agent";
+    case gate::Handover::lapsed:
+      break;
+  }
+  return "the browser went back to the agent, since the person had gone";
 }
 
 struct Wording {
@@ -110,6 +124,15 @@ struct Wording {
 
   Told operator()(const gate::TaintLapsed& lapsed) const {
     return about(Topic::taint, lapsed.lease.text, "the taint lease lapsed");
+  }
+
+  Told operator()(const gate::TaintHeld& held) const {
+    return in(held.session, Topic::taint,
+              "the agent's taint is held until " + text::format_instant(held.until));
+  }
+
+  Told operator()(const gate::BrowserPassed& passed) const {
+    return in(passed.session, Topic::session, std::string{handover_words(passed.handover)});
   }
 
   Told operator()(const gate::FilesMarked& marked) const {

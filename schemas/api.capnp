@@ -38,10 +38,11 @@ interface Door {
     channel :Channel
   );
   # Sets the one capability that `identity.role` names. An exec's token also re-attaches the caller
-  # to that exec. A connection that has not logged in within 30 seconds is closed.
+  # to that exec, and a taint token is refused. A connection that has not logged in within 30 seconds
+  # is closed.
   #
   # Inside a sandbox there is a door at 127.0.0.1:3129. It takes the empty token and no other, and
-  # gives that sandbox's own session.
+  # gives that sandbox's own session. A plugin's worker gets none.
 
   unlock @1 (passphrase :Text) -> (refusal :T.Refusal, person :Person);
   # How a person logs in while a passphrase is set. After five wrong ones, each further try is
@@ -78,8 +79,9 @@ interface Agent {
 
   resumes @2 (heartbeat :Int64) -> (refusal :T.Refusal, resumes :List(Resume));
   # What has become of this agent's parked questions: the oldest, up to a bound. Each is given again
-  # at every call, across restarts, until it is acknowledged. While there is none the call waits for
-  # `heartbeat` milliseconds, a minute at most.
+  # at every call, across restarts, until it is acknowledged or at least a day has passed. Left out
+  # are those of a session that a person opened, and those for which the daemon runs a command again.
+  # While there is none the call waits for `heartbeat` milliseconds, a minute at most.
 
   acknowledge @3 (approval :Text) -> (refusal :T.Refusal);
   # It can be repeated. Opening a session with `resumes` acknowledges too, and only once.
@@ -124,7 +126,7 @@ interface Session {
   # session ...", as in "read the user's mail". It can be repeated and cannot be undone.
 
   close @2 () -> (refusal :T.Refusal);
-  # Ends the session, with its delegates and sandboxes, and revokes its token.
+  # Ends the session, with its delegates, its turn and its sandboxes, and revokes its token.
 
   ask @3 (call :Call) -> (refusal :T.Refusal, ruling :Ruling);
   # Comes before each tool call. Run the tool only on `allow`. On `ask`, `wait` for the verdict's
@@ -141,8 +143,8 @@ interface Session {
 
   spend @6 (approval :Text, call :Call) -> (refusal :T.Refusal, ruling :Ruling);
   # Judges the call again, and never asks. Where it needs an answer, that must be this approval, for
-  # this exact call, or a grant. Of all spends of one approval, one is allowed. If the reply is
-  # lost, so is the approval.
+  # this exact call, or a grant. A grant that covers the call is used first, and leaves the approval
+  # unspent. Otherwise one of all its spends is allowed. If the reply is lost, so is the approval.
 
   finish @7 (attempt :Text, failure :Text) -> (refusal :T.Refusal);
   # A call that spent an approval has ended. One that is never finished is recorded as interrupted.
@@ -175,8 +177,10 @@ interface Session {
 
   define @15 (server :Text, definitions :List(Text)) -> (refusal :T.Refusal, standIns :List(Text));
   # Comes before the model sees a server's tools, each of which is an MCP tool object in JSON. Those
-  # that the agent has never seen are pinned. For each there is a stand-in: empty if it is as pinned,
-  # and otherwise what to show the model in its place. It can be repeated.
+  # that the agent has never seen are pinned, and what the model would read is scanned for
+  # injections. For each there is a stand-in, to show the model in its place: the pinned definition
+  # if it has changed, with a notice in front if the scan flags it, and just a name and the notice if
+  # the scan blocks it. It is empty for a tool that is as pinned and passes. It can be repeated.
 
   plugins @16 () -> (refusal :T.Refusal, toolbox :Plugin.Toolbox);
 
@@ -339,8 +343,8 @@ interface Exec {
   # Nothing of the sandbox is left. It closes the session and revokes the exec's token.
 
   hear @4 () -> (refusal :T.Refusal, news :List(News));
-  # Waits until there is news. One call at a time. News is kept between calls, up to a bound, but
-  # not across connections: the log has all of it.
+  # Waits until there is news. A second call ends the first, with none. News is kept between calls,
+  # up to a bound, but not across connections: the log has all of it.
 
   withdrawSkill @5 (folder :Text) -> (refusal :T.Refusal);
   # For one of `Launched.skills` whose files have changed, before `start`. It can be repeated.

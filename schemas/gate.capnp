@@ -43,6 +43,11 @@ struct Session {
   hosted @22 :Bool;  # Of a command that the daemon runs, or descended from one.
   phase @23 :T.SandboxPhase;  # Whose network rules it has.
   turnEnds @24 :Int64 $V.as("Instant");  # Zero unless it is a turn of its parent.
+
+  holdsUntil @25 :Int64 $V.as("Instant");
+  # Zero unless it is the agent's taint hold: a session with no token, which only keeps a lease.
+
+  sandbox @26 :Text;  # The one in which the daemon runs its command. Empty for any other session.
 }
 
 struct Relaunch {
@@ -74,7 +79,10 @@ struct OpenQuestion {
   question @1 :T.Question;
   approved @2 :Bool;
   claimant @3 :Text $V.as("AttemptId") $V.optional;  # The attempt whose spend is under way.
-  origin @4 :Session $V.optional;  # For a parked question: the session as it was when it asked.
+  origin @4 :Session $V.optional;
+  # For a parked question: the session that asked, as it was then, or the command that it worked for
+  # if that is to be run again.
+
   scope @5 :T.Scope;
 }
 
@@ -102,9 +110,11 @@ struct Work {
 
 struct Answer {
   # How a recent question about a tool call ended, for a harness that comes to wait on it late.
+  # A ticket is one too: `granted` until it is used, and then `spent`.
   approval @0 :Text $V.as("ApprovalId");
   status @1 :T.ApprovalStatus;
   time @2 :Int64 $V.as("Instant");
+  digest @3 :Data $V.as("Digest");  # Of the call.
 }
 
 enum Resumption {
@@ -168,6 +178,13 @@ struct Stain {
   commands @2 :UInt64;
 }
 
+struct Sandbox {
+  # One in which the daemon has taken a command, and which has not closed.
+  id @0 :Text;
+  phase @1 :T.SandboxPhase;  # The latest that it has reached.
+  session @2 :Text $V.as("SessionId") $V.optional;  # The one that it closes with.
+}
+
 struct State {
   policies @0 :List(RecordedPolicy) $V.keyedBy("digest");
   defaultPolicy @1 :Data $V.as("Digest") $V.optional;  # Null: the built-in policy.
@@ -185,6 +202,7 @@ struct State {
   lastShared @13 :Session $V.optional;  # The shared session that closed last, seen as it closed.
   marks @14 :List(Mark) $V.keyedBy("path");
   stains @15 :List(Stain) $V.keyedBy("folder");
+  sandboxes @16 :List(Sandbox) $V.keyedBy("id");
 }
 
 # Inputs from capabilities and adapters.
@@ -269,7 +287,8 @@ struct Opinion {
 }
 
 struct Screen {
-  # The scanners found something in a reply. If it counts, the reply is a scan.
+  # The scanners found something in the model's reply, or in tools' definitions. If it counts, the
+  # reply is a scan.
   session @0 :Text $V.as("SessionId");
   hits @1 :List(T.ScanHit);
 }
@@ -300,6 +319,14 @@ struct Launch {
   # workspace, the command then starts clean.
 
   bare @6 :Bool;  # It has no workspace, and sees none of the user's files: a browser.
+
+  sandbox @7 :Text;
+  # For a command with a placement: a fresh id, the same for all the commands of one sandbox. They
+  # go through the phases in order, and each phase's have ended before the next one's begin.
+}
+
+struct CloseSandbox {
+  sandbox @0 :Text;
 }
 
 struct Renew {
@@ -315,6 +342,27 @@ struct Raise {
   session @0 :Text $V.as("SessionId");
   cause @1 :Text;
   untrusted @2 :Bool;  # Raises that leg instead of the private one.
+}
+
+struct HoldTaint {
+  # Taints the agent's own traffic, its open sessions and those that it opens, for at least this
+  # long. An agent has one hold, which this can lengthen and nothing shortens.
+  session @0 :Text $V.as("SessionId");  # A fresh id, for when it has none.
+  cause @1 :Text;
+  duration @2 :Int64 $V.as("Duration");
+}
+
+enum Handover {
+  taken @0;  # A person took the browser, or used its mouse or keyboard.
+  login @1;  # A person is to log in, in a tab that the agent cannot see.
+  handedBack @2;
+  lapsed @3;  # It went back to the agent because the person had gone.
+}
+
+struct PassBrowser {
+  # From the browser's guard. A person's input, or the agent's next action, waits for this record.
+  session @0 :Text $V.as("SessionId");  # The browser's own.
+  handover @1 :Handover;
 }
 
 struct Finding {
@@ -343,6 +391,11 @@ struct Judge {
   # approval which still covers it, it goes on.
 
   questionLimit @6 :UInt32;  # As in OpenSession, for the agent's own process.
+
+  ticketed @7 :Bool;
+  # For a harness that gets an id for each tool call, and hands it in once before it acts. Without
+  # `spend`, a call that is allowed at once leaves a ticket under the attempt's id. With it, the
+  # call uses up that approval or that ticket, and a grant does not stand in for either.
 }
 
 struct Vet {
@@ -487,6 +540,9 @@ struct Input {
     markFiles @30 :MarkFiles;
     resolveStain @31 :ResolveStain;
     clearMarks @32 :ClearMarks;
+    holdTaint @33 :HoldTaint;
+    passBrowser @34 :PassBrowser;
+    closeSandbox @35 :CloseSandbox;
   }
 }
 
@@ -547,11 +603,18 @@ struct UntrustedSeen {
   untrusted @1 :T.Taint;
 }
 
+struct TaintHeld {
+  # The agent's taint hold now lasts until then.
+  session @0 :Text $V.as("SessionId");
+  until @1 :Int64 $V.as("Instant");
+}
+
 struct TaintEvent {
   union {
     raised @0 :TaintRaised;
     lapsed @1 :TaintLapsed;
     untrusted @2 :UntrustedSeen;
+    held @3 :TaintHeld;
   }
 }
 
@@ -772,6 +835,44 @@ struct FileEvent {
   }
 }
 
+struct TicketGiven {
+  ticket @0 :Text $V.as("ApprovalId");
+  digest @1 :Data $V.as("Digest");
+}
+
+struct TicketUsed {
+  # A ticket, or a question that a grant settled.
+  ticket @0 :Text $V.as("ApprovalId");
+}
+
+struct TicketEvent {
+  union {
+    given @0 :TicketGiven;
+    used @1 :TicketUsed;
+  }
+}
+
+struct PhaseEntered {
+  sandbox @0 :Sandbox;
+}
+
+struct SandboxClosed {
+  sandbox @0 :Text;
+}
+
+struct SandboxEvent {
+  union {
+    entered @0 :PhaseEntered;
+    closed @1 :SandboxClosed;
+  }
+}
+
+struct BrowserPassed {
+  # It changes no state here: a browser's guard ends with the daemon, and whose turn it is with it.
+  session @0 :Text $V.as("SessionId");
+  handover @1 :Handover;
+}
+
 struct Event {
   union {
     policy @0 :PolicyEvent;
@@ -786,5 +887,8 @@ struct Event {
     skill @9 :SkillEvent;
     toolPinned @10 :ToolPinned;
     file @11 :FileEvent;
+    ticket @12 :TicketEvent;
+    sandbox @13 :SandboxEvent;
+    browserPassed @14 :BrowserPassed;
   }
 }

@@ -28,10 +28,14 @@ void Errand::inquire(const api::Call& call, Then<api::Ruling> then) {
   const gate::Gate* gate = find_gate(bearer_.world(), agent_);
   const Instant now = bearer_.runtime().loop().now();
   const auto* open = gate == nullptr ? nullptr : gate::question_for(*gate, id(), action, now);
-  if (open == nullptr) return session().ask(call, std::move(then));
+  if (open == nullptr) return session().judge(call, {.ticketed = true}, std::move(then));
 
   api::Ruling ruling{.verdict = {.outcome = Outcome::ask, .approval = open->id}};
   bearer_.show(std::move(then), [&](const World&) { return ruling; });
+}
+
+void Errand::consume(const ApprovalId& id, const api::Call& call, Then<api::Ruling> then) {
+  session().judge(call, {.spend = id, .ticketed = true}, std::move(then));
 }
 
 void check_approval(const Bearer& bearer, const AgentName& agent, const ApprovalId& approval,

@@ -24,8 +24,12 @@ class Errand {
   [[nodiscard]] Session& session() const { return *opened_.session; }
   [[nodiscard]] const SessionId& id() const { return opened_.facts.id; }
 
-  /// As `Session::ask`, except that it spends no approval: the verdict is `ask`, and names it.
+  /// As `Session::ask`, except that it spends no approval: the verdict is `ask`, and names it. A
+  /// call that is allowed at once leaves a ticket, under its attempt's id.
   void inquire(const api::Call& call, Then<api::Ruling> then);
+
+  /// As `Session::spend`, except that it uses up that approval or ticket even under a grant.
+  void consume(const ApprovalId& id, const api::Call& call, Then<api::Ruling> then);
 
  private:
   Bearer bearer_;

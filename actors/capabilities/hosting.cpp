@@ -23,6 +23,14 @@ void end_lost(actors::Runtime& runtime, const LostCommands& lost) {
   }
 }
 
+void close_lost_sandboxes(actors::Runtime& runtime) {
+  for (const auto& [stream, gate] : runtime.world().gates) {
+    for (const auto& [id, sandbox] : gate.sandboxes) {
+      runtime.submit(stream, gate::Input{gate::CloseSandbox{id}});
+    }
+  }
+}
+
 }  // namespace
 
 void account_for_lost_commands(actors::Runtime& runtime, Hosting& hosting) {
@@ -34,6 +42,7 @@ void account_for_lost_commands(actors::Runtime& runtime, Hosting& hosting) {
   }
 
   end_lost(runtime, others);
+  close_lost_sandboxes(runtime);
   if (in_containers.empty()) return;
   hosting.accounting =
       runtime.loop().at(runtime.loop().now() + container_sweep,

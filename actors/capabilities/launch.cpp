@@ -125,7 +125,8 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
                            .timeout = request.timeout,
                            .relaunch = *relaunch,
                            .watched = watched,
-                           .bare = request.bare};
+                           .bare = request.bare,
+                           .sandbox = terms.sandbox};
   std::vector<Message> inputs = std::move(terms.first);
   inputs.push_back(issue(token, registry::Role::exec, facts.agent, facts.exec.text));
   if (request.shared) {

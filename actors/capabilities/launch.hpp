@@ -38,6 +38,8 @@ struct LaunchTerms {
   std::vector<Message> first;
   /// The daemon is the launcher.
   bool hosted = false;
+  /// The id of the sandbox in which it then runs the command.
+  std::string sandbox;
 };
 
 /// Every file that has served as the agent's policy or CA.

@@ -20,8 +20,8 @@ constexpr std::size_t most_aliases = 64;
 constexpr std::string_view ticket_prefix = "Tip1";
 
 const registry::SecretVersion* stored_login(const World& world, const SiteLogin& login) {
-  const auto found = world.registry.secrets.find(secret::name_of(login));
-  return found == world.registry.secrets.end() ? nullptr : &found->second.versions.front();
+  const registry::Secret* stored = find_secret(world, secret::name_of(login));
+  return stored == nullptr ? nullptr : &stored->versions.front();
 }
 
 Result<BoundHost> parse_own_site(std::string_view text) {

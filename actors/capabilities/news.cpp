@@ -44,6 +44,13 @@ void NewsDesk::see_gate(const gate::Input& input, const Verdict& verdict) {
     return;
   }
 
+  // A command that this one asked for has its own news, but its parking is this one's too.
+  if (const auto* launch = std::get_if<gate::Launch>(&input)) {
+    const bool is_parked = launch->session.parent == session_ && verdict.reason == Reason::parked;
+    if (is_parked) report(launch->command, verdict);
+    return;
+  }
+
   const auto* judge = std::get_if<gate::Judge>(&input);
   if (judge == nullptr || judge->session != session_) return;
 

@@ -14,7 +14,9 @@ Answer<void> make_room(const Bearer& bearer, const AgentName& agent) {
 
   std::set<SessionId> families_in_use;
   for (const auto& [id, session] : gate->sessions) {
-    if (session.exec || services.holders.contains(id)) families_in_use.insert(session.root);
+    if (session.exec || gate::is_taint_hold(session) || services.holders.contains(id)) {
+      families_in_use.insert(session.root);
+    }
   }
 
   const gate::Session* stalest = nullptr;

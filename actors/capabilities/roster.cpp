@@ -46,7 +46,7 @@ void close_opened_sessions(const Bearer& bearer, const registry::Credential& cre
   if (credential.role != registry::Role::agent || gate == nullptr) return;
 
   for (const auto& [id, session] : gate->sessions) {
-    if (session.by != Principal::agent || session.parent) continue;
+    if (session.by != Principal::agent || session.parent || gate::is_taint_hold(session)) continue;
     bearer.runtime().submit(gate_stream(credential.agent), gate::Input{gate::CloseSession{id}});
   }
 }

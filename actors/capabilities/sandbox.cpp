@@ -36,11 +36,6 @@ Answer<std::shared_ptr<const policy::Policy>> policy_under(const Bearer& bearer,
   return refused(RefusalCode::invalid, "the session's policy is not recorded, or not valid");
 }
 
-int order_of(SandboxPhase phase) {
-  if (phase == SandboxPhase::provision) return 0;
-  return phase == SandboxPhase::run ? 1 : 2;
-}
-
 Answer<void> check_exec_request(const api::ExecRequest& request) {
   const auto has_nul = [](const std::string& text) { return text.find('\0') != std::string::npos; };
   if (std::ranges::any_of(request.arguments, has_nul) ||
@@ -142,6 +137,7 @@ Sandbox::Sandbox(const Bearer& bearer, SandboxTerms terms, api::SandboxOptions o
       options_{std::move(options)},
       premises_{std::move(premises)} {
   terms_.launch.hosted = true;
+  terms_.launch.sandbox = actors::fresh_id();
   ++bearer_.services().hosting->open[agent()];
   if (!session()) return;
 
@@ -153,20 +149,15 @@ Sandbox::Sandbox(const Bearer& bearer, SandboxTerms terms, api::SandboxOptions o
 
 Sandbox::~Sandbox() {
   if (premises_) --bearer_.services().hosting->open[agent()];
+  record_closing();
 }
 
 void Sandbox::exec(api::ExecRequest request, Then<BegunProcess> then) {
   const auto launch = launch_for(request);
   if (!launch) return then(refused(launch.error()));
 
-  const SandboxPhase earlier = std::exchange(phase_, request.phase);
-  ++launching_;
-  auto judged = [self = shared_from_this(), request = std::move(request), launch = *launch, earlier,
+  auto judged = [self = shared_from_this(), request = std::move(request), launch = *launch,
                  then = std::move(then)](Answer<Launched> launched) {
-    // A command that is turned away has not moved the sandbox on.
-    const bool is_alone = --self->launching_ == 0 && self->processes_.empty();
-    if (is_alone && !(launched && launched->exec)) self->phase_ = earlier;
-
     if (!launched) return then(refused(launched.error()));
 
     // It can run nothing, so a mistyped image must not keep its name taken.
@@ -214,24 +205,14 @@ Answer<std::vector<actors::SharedFolder>> Sandbox::folders_in(const policy::Poli
   return folders;
 }
 
-// What one phase can read must not be within reach of another's network.
-Answer<void> Sandbox::may_enter(SandboxPhase phase) {
+// The gate sees a command end with its session, and its processes die a moment after that.
+Answer<void> Sandbox::is_clear_for(SandboxPhase phase) {
   std::erase_if(processes_, [](const std::weak_ptr<Process>& weak) {
     const auto process = weak.lock();
     return !process || process->over();
   });
-  if (phase == phase_) return {};
-
-  if (used_ && order_of(phase) < order_of(phase_)) {
-    return refused(RefusalCode::conflict,
-                   fmt::format("the sandbox is in its {} phase, and cannot go back to {}",
-                               name_of(phase_), name_of(phase)));
-  }
-  if (launching_ > 0 || !processes_.empty()) {
-    return refused(RefusalCode::conflict,
-                   fmt::format("a command of the {} phase has not ended yet", name_of(phase_)));
-  }
-  return {};
+  if (phase == phase_ || processes_.empty()) return {};
+  return refused(gate::unfinished_phase(phase_));
 }
 
 Answer<api::Launch> Sandbox::launch_for(const api::ExecRequest& request) {
@@ -239,7 +220,8 @@ Answer<api::Launch> Sandbox::launch_for(const api::ExecRequest& request) {
   const auto folders =
       rules.and_then([&](auto& found) { return folders_in(*found, request.phase); });
   if (!folders) return refused(folders.error());
-  const auto valid = check_exec_request(request).and_then([&] { return may_enter(request.phase); });
+  const auto valid =
+      check_exec_request(request).and_then([&] { return is_clear_for(request.phase); });
   if (!valid) return refused(valid.error());
 
   // A subprocess has no mounts, so only the host's paths lead anywhere.
@@ -277,6 +259,7 @@ Answer<BegunProcess> Sandbox::take_up(const api::ExecRequest& request, const api
                                .explanation = text::report(launch.command, verdict)}};
   if (!launched.exec) return begun;
   used_ = true;
+  phase_ = request.phase;
 
   const auto folders = folders_in(*launched.policy, request.phase);
   actors::JobOrder order{.facts = std::move(launched.facts),
@@ -303,6 +286,7 @@ Answer<BegunProcess> Sandbox::take_up(const api::ExecRequest& request, const api
 void Sandbox::shut(const std::string& why) {
   if (!premises_) return;
   premises_.reset();
+  record_closing();
 
   Hosting& hosting = *bearer_.services().hosting;
   --hosting.open[agent()];
@@ -310,6 +294,13 @@ void Sandbox::shut(const std::string& why) {
     if (const auto process = weak.lock()) process->kill(why);
   }
   if (session()) hosting.named.erase({*session(), options_.name});
+}
+
+void Sandbox::record_closing() const {
+  const std::string& id = terms_.launch.sandbox;
+  const gate::Gate* gate = find_gate(bearer_.world(), agent());
+  if (gate == nullptr || !gate->sandboxes.contains(id)) return;
+  bearer_.runtime().submit(gate_stream(agent()), gate::Input{gate::CloseSandbox{id}});
 }
 
 }  // namespace tipstaff::capabilities

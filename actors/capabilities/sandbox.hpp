@@ -75,23 +75,23 @@ class Sandbox : public std::enable_shared_from_this<Sandbox> {
   [[nodiscard]] Answer<std::shared_ptr<const policy::Policy>> policy() const;
   [[nodiscard]] Answer<std::vector<actors::SharedFolder>> folders_in(const policy::Policy& policy,
                                                                      SandboxPhase phase) const;
-  [[nodiscard]] Answer<void> may_enter(SandboxPhase phase);
+  [[nodiscard]] Answer<void> is_clear_for(SandboxPhase phase);
   Answer<api::Launch> launch_for(const api::ExecRequest& request);
   Answer<BegunProcess> take_up(const api::ExecRequest& request, const api::Launch& launch,
                                Launched launched);
   /// Those of a command's folders that outlast the sandbox.
   [[nodiscard]] SharedFolders lasting_folders(const actors::JobOrder& order) const;
   void shut(const std::string& why);
+  void record_closing() const;
 
   Bearer bearer_;
   SandboxTerms terms_;
   api::SandboxOptions options_;
   /// Null once it is closed.
   std::shared_ptr<actors::Premises> premises_;
+  /// Of its latest command. The gate decides which may follow.
   SandboxPhase phase_ = SandboxPhase::run;
-  /// Until then it is in no phase.
   bool used_ = false;
-  std::size_t launching_ = 0;
   std::vector<std::weak_ptr<Process>> processes_;
   actors::Subscription session_watch_;
 };

@@ -17,11 +17,6 @@ namespace {
 
 constexpr std::size_t most_hosts_or_places = 256;
 
-const registry::Secret* secret_named(const World& world, const SecretName& name) {
-  const auto found = world.registry.secrets.find(name);
-  return found == world.registry.secrets.end() ? nullptr : &found->second;
-}
-
 template <class Value>
 Result<std::vector<Value>> parse_each(const std::vector<std::string>& texts,
                                       Result<Value> (*parse)(std::string_view)) {
@@ -77,7 +72,7 @@ api::SecretInfo info_on(const Services& services, const registry::Secret& secret
 
 std::vector<std::string> version_ids(const World& world, const SecretName& name) {
   std::vector<std::string> ids;
-  if (const registry::Secret* secret = secret_named(world, name)) {
+  if (const registry::Secret* secret = find_secret(world, name)) {
     for (const registry::SecretVersion& version : secret->versions) {
       ids.push_back(version.id);
     }
@@ -124,9 +119,8 @@ std::vector<api::Variable> placeholders_under(const Services& services,
   std::vector<api::Variable> variables;
   for (const std::string& listed : policy.sandbox.secrets) {
     const SecretName name{listed};
-    variables.push_back(
-        {listed, secret::placeholder_of(secret_named(services.runtime.world(), name),
-                                        services.vault.mark(name))});
+    variables.push_back({listed, secret::placeholder_of(find_secret(services.runtime.world(), name),
+                                                        services.vault.mark(name))});
   }
   return variables;
 }
@@ -152,7 +146,7 @@ void Person::set_secret(const api::SecretSetting& setting, const std::string& va
 
   const Result<SecretName> name = secret::parse_name(setting.name);
   if (!name) return then(refused(RefusalCode::invalid, name.error()));
-  const Result<SecretBinding> binding = binding_from(setting, secret_named(bearer_.world(), *name));
+  const Result<SecretBinding> binding = binding_from(setting, find_secret(bearer_.world(), *name));
   if (!binding) return then(refused(RefusalCode::invalid, binding.error()));
 
   store_secret(bearer_, *name, *binding, value, std::move(then));
@@ -165,7 +159,7 @@ void Person::supply_secret(const std::string& approval, const std::string& value
 
     const auto* use = std::get_if<SecretUse>(&detail->pending.question.action);
     if (use == nullptr) return then(refused(RefusalCode::invalid, "it does not ask for a secret"));
-    if (secret_named(bearer.world(), use->name) != nullptr) {
+    if (find_secret(bearer.world(), use->name) != nullptr) {
       return then(refused(RefusalCode::conflict, use->name.text + " has been set meanwhile"));
     }
     store_secret(bearer, use->name, secret::binding_for(*use), value, then);
@@ -187,7 +181,7 @@ void Person::remove_secret(const std::string& name, Then<void> then) {
   // A value typed here by mistake must not reach the log, so an unknown name is not submitted.
   const SecretName typed{name};
   if (const auto allowed = bearer_.check(); !allowed) return then(allowed);
-  if (secret_named(bearer_.world(), typed) == nullptr) {
+  if (find_secret(bearer_.world(), typed) == nullptr) {
     return then(refused(RefusalCode::unknown, "there is no secret of that name"));
   }
   change_secret(bearer_, typed, registry::RemoveSecret{typed}, std::move(then));

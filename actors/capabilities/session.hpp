@@ -62,10 +62,13 @@ class Session {
   void withdraw(const ApprovalId& approval, Then<void> then);
 
  private:
+  /// Its calls are ticketed.
+  friend class Errand;
+
   /// Null once it has closed.
   [[nodiscard]] const gate::Session* state() const;
   [[nodiscard]] Answer<api::Progress> progress_of(const ApprovalId& approval) const;
-  void judge(const api::Call& call, std::optional<ApprovalId> spend, Then<api::Ruling> then);
+  void judge(const api::Call& call, gate::Judge input, Then<api::Ruling> then);
   void tell_gate(gate::Input input, Then<void> then);
 
   Bearer bearer_;

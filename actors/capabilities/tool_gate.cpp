@@ -48,16 +48,15 @@ actors::ReplyHandler await_ruling(actors::Runtime& runtime, const gate::Judge& j
 }  // namespace
 
 void Session::ask(const api::Call& call, Then<api::Ruling> then) {
-  judge(call, std::nullopt, std::move(then));
+  judge(call, {}, std::move(then));
 }
 
 void Session::spend(const ApprovalId& approval, const api::Call& call, Then<api::Ruling> then) {
   if (approval.text.size() != id_length) return then(no_such_question());
-  judge(call, approval, std::move(then));
+  judge(call, {.spend = approval}, std::move(then));
 }
 
-void Session::judge(const api::Call& call, std::optional<ApprovalId> spend,
-                    Then<api::Ruling> then) {
+void Session::judge(const api::Call& call, gate::Judge input, Then<api::Ruling> then) {
   if (const auto allowed = bearer_.check(); !allowed) return then(refused(allowed.error()));
   actors::Runtime& runtime = bearer_.runtime();
 
@@ -71,10 +70,9 @@ void Session::judge(const api::Call& call, std::optional<ApprovalId> spend,
     if (!kept) return then(refused(RefusalCode::unavailable, kept.error()));
   }
 
-  const gate::Judge input{.attempt = {actors::fresh_id()},
-                          .session = id_,
-                          .action = std::move(action),
-                          .spend = std::move(spend)};
+  input.attempt = {actors::fresh_id()};
+  input.session = id_;
+  input.action = std::move(action);
   runtime.submit(gate_stream(agent_), gate::Input{input},
                  await_ruling(runtime, input, std::move(then)));
 }

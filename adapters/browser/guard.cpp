@@ -101,6 +101,7 @@ void Guard::take_control() {
 
 void Guard::hand_back() {
   station_.turn.control.hand_back();
+  station_.turn.handed_back = true;
   announce_turn();
 }
 
@@ -121,7 +122,8 @@ io::Task<Answer<actors::BrowserView>> Guard::next_view(std::uint64_t seen) {
 
 io::Task<Answer<void>> Guard::pass_input(std::vector<actors::PersonInput> events) {
   Referee& referee = station_.referee;
-  Answer<void> given = co_await referee.raise_untrusted("was browsed by a person");
+  Answer<void> given = co_await referee.record(gate::Handover::taken);
+  if (given) given = co_await referee.raise_untrusted("was browsed by a person");
 
   // Whatever they type may be a login.
   if (given && std::ranges::any_of(events, types)) {
@@ -166,7 +168,10 @@ Answer<void> Guard::begin_private_login() {
 
 void Guard::announce_turn() {
   Turn& turn = station_.turn;
-  turn.persons = turn.persons || turn.control.paused(station_.loop.now());
+  if (turn.control.paused(station_.loop.now())) {
+    turn.persons = true;
+    turn.handed_back = false;
+  }
   turn.changed.ring();
   station_.tabs.touch();
 }
@@ -183,6 +188,9 @@ io::Task<> Guard::keep_turns() {
     for (Driver& driver : endpoint_.drivers()) {
       driver.interrupt();
     }
+    // If this fails, the person's input tries again, and is refused until it has succeeded.
+    co_await station_.referee.record(gate::Handover::taken);
+
     // A hold can come to lapse sooner than a login would have, so no wait is long.
     while (!is_free()) {
       const Duration left = std::min(turn.control.free_at() - loop.now(), browser::hold_patience);
@@ -190,6 +198,7 @@ io::Task<> Guard::keep_turns() {
     }
 
     co_await clear_up();
+    co_await record_return();
     turn.persons = !is_free();
     if (!turn.persons) {
       for (Driver& driver : endpoint_.drivers()) {
@@ -197,6 +206,17 @@ io::Task<> Guard::keep_turns() {
       }
     }
     announce_turn();
+  }
+}
+
+/// The agent stays out for as long as its return cannot be recorded.
+io::Task<> Guard::record_return() {
+  const Turn& turn = station_.turn;
+  while (!turn.control.paused(station_.loop.now()) && !ended()) {
+    const auto handover = turn.handed_back ? gate::Handover::handed_back : gate::Handover::lapsed;
+    const Answer<void> recorded = co_await station_.referee.record(handover);
+    if (recorded) break;
+    co_await io::sleep(station_.loop, std::chrono::seconds{1});
   }
 }
 

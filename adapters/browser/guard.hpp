@@ -37,6 +37,7 @@ class Guard final : public actors::Browser {
   void announce_turn();
   io::Task<> keep_turns();
   io::Task<> clear_up();
+  io::Task<> record_return();
   io::Task<Answer<void>> pass_input(std::vector<actors::PersonInput> events);
   Answer<void> pass_one(const actors::PersonInput& input);
   Answer<void> begin_private_login();

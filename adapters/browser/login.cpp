@@ -225,12 +225,15 @@ io::Task<Answer<void>> let_person_log_in(Page& page, std::string url) {
   const std::string context = tab == nullptr ? "" : tab->context;
   turn.control.begin_login(station.loop.now());
   turn.persons = turn.private_tabs = true;
+  turn.handed_back = false;
   turn.changed.ring();
 
-  Answer<void> done = co_await station.referee.note_login(url);
+  Answer<void> done = co_await station.referee.record(gate::Handover::login);
+  if (done) done = co_await station.referee.note_login(url);
   if (done) done = co_await open_private_tab(station, context, url);
   if (!done) {
     turn.control.hand_back();
+    turn.handed_back = true;
     turn.changed.ring();
   }
   while (turn.persons) {

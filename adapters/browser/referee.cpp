@@ -115,6 +115,27 @@ io::Task<Answer<void>> Referee::raise_untrusted(std::string cause) {
   return raise_leg(*own_, std::move(cause), true);
 }
 
+io::Task<Answer<void>> Referee::record(gate::Handover handover) {
+  while (recording_) {
+    co_await turn_.changed.wait();
+  }
+  if (handover == recorded_) co_return Answer<void>{};
+
+  // A login includes taking the browser, and a person may have given it back during the wait.
+  if (handover == gate::Handover::taken &&
+      (recorded_ == gate::Handover::login || !turn_.control.paused(turn_.loop.now()))) {
+    co_return Answer<void>{};
+  }
+
+  recording_ = true;
+  const gate::Input pass{gate::PassBrowser{own_->id(), handover}};
+  const Answer<Reply> reply = co_await put_to_gate(*own_, pass);
+  if (reply) recorded_ = handover;
+  recording_ = false;
+  turn_.changed.ring();
+  co_return reply.map([](const Reply&) {});
+}
+
 io::Task<Answer<void>> Referee::note_login(std::string url) {
   const Result<Host> host = browser::host_of(url);
   if (host) logins_.insert(*host);

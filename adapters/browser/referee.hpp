@@ -43,6 +43,9 @@ class Referee {
   io::Task<Answer<void>> raise_private(std::string cause);
   io::Task<Answer<void>> raise_untrusted(std::string cause);
 
+  /// Records whose the browser now is, unless the log says so already.
+  io::Task<Answer<void>> record(gate::Handover handover);
+
   /// For a page at that URL that is about to be logged in.
   io::Task<Answer<void>> note_login(std::string url);
 
@@ -58,6 +61,9 @@ class Referee {
   std::shared_ptr<capabilities::Session> own_;
   Turn& turn_;
   browser::LoginHosts logins_;
+  /// The last that is known to be in the log.
+  gate::Handover recorded_ = gate::Handover::handed_back;
+  bool recording_ = false;
 };
 
 }  // namespace tipstaff::cdp

@@ -27,6 +27,8 @@ struct Turn {
   Bell changed;
   browser::Control control;
   bool persons = false;
+  /// The person's turn was ended, and did not just lapse.
+  bool handed_back = false;
   /// The tabs that are opened now are the person's alone.
   bool private_tabs = false;
   /// A person has typed in this browser, so the body of any request may repeat it.

@@ -12,7 +12,7 @@ namespace {
 
 /// Null once the password has been changed or removed.
 const registry::Secret* password_for(const Passage& passage, const secret::Ticket& ticket) {
-  const registry::Secret* stored = find_secret(passage, ticket.name);
+  const registry::Secret* stored = find_secret(passage.runtime.world(), ticket.name);
   return stored != nullptr && stored->versions.front().id == ticket.version ? stored : nullptr;
 }
 
@@ -38,10 +38,12 @@ std::optional<SecretUse> use_of_ticket(const Passage& passage, const secret::Tic
 
 io::Task<Objection> swap_password(const Passage& passage, Keyring& keyring, const RequestHead& head,
                                   std::vector<secret::Substitution>& echoes) {
+  const actors::Loop& loop = passage.runtime.loop();
+  keyring.tickets().drop_expired(loop.now());
+
   const std::string* type = head.fields.find("Content-Type");
   if (type == nullptr || !head.framing.has_body()) co_return std::nullopt;
 
-  const actors::Loop& loop = passage.runtime.loop();
   const std::vector<secret::Ticket> tickets =
       keyring.tickets().held_by(passage.plea.session, loop.now());
   for (const secret::Ticket& ticket : tickets) {

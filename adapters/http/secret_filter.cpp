@@ -105,7 +105,7 @@ class SecretFilter final : public Filter {
                         .secure = request.secure,
                         .place = std::move(place),
                         .request = passage_->plea.attempt}};
-        if (const registry::Secret* secret = find_secret(*passage_, name)) {
+        if (const registry::Secret* secret = find_secret(passage_->runtime.world(), name)) {
           one.use.binding = secret->versions.front().binding;
           one.version = secret->versions.front().id;
         }
@@ -137,7 +137,7 @@ class SecretFilter final : public Filter {
   }
 
   [[nodiscard]] bool is_current(const PlannedUse& planned) const {
-    const registry::Secret* secret = find_secret(*passage_, planned.use.name);
+    const registry::Secret* secret = find_secret(passage_->runtime.world(), planned.use.name);
     return secret != nullptr && secret->versions.front().id == planned.version;
   }
 
@@ -172,7 +172,7 @@ class SecretFilter final : public Filter {
   Result<void> swap_all(RequestHead& head, const std::vector<PlannedUse>& uses,
                         std::vector<secret::Substitution>& rewritten) {
     for (const auto& [use, version] : uses) {
-      const registry::Secret& secret = *find_secret(*passage_, use.name);
+      const registry::Secret& secret = *find_secret(passage_->runtime.world(), use.name);
       const Result<std::string_view> value = keyring_->value(secret);
       if (!value) return failure(value.error());
       if (use.place.part == RequestPart::header && !secret::fits_a_header(*value)) {
@@ -194,7 +194,7 @@ class SecretFilter final : public Filter {
   Result<void> prepare_stream(RequestHead& head) {
     std::vector<secret::Substitution> all;
     for (const auto& [use, version] : possible_in_body(head)) {
-      const registry::Secret& secret = *find_secret(*passage_, use.name);
+      const registry::Secret& secret = *find_secret(passage_->runtime.world(), use.name);
       const Result<std::string_view> value = keyring_->value(secret);
       if (!value) return failure(value.error());
 

@@ -4,12 +4,6 @@
 
 namespace tipstaff::http {
 
-const registry::Secret* find_secret(const Passage& passage, const SecretName& name) {
-  const auto& secrets = passage.runtime.world().registry.secrets;
-  const auto found = secrets.find(name);
-  return found == secrets.end() ? nullptr : &found->second;
-}
-
 io::Task<Objection> judge_use(const Passage& passage, const SecretUse& use) {
   io::Pending<Reply> pending;
   passage.runtime.submit(passage.caller.gate(),

@@ -5,9 +5,6 @@
 
 namespace tipstaff::http {
 
-/// Null while it is not set.
-const registry::Secret* find_secret(const Passage& passage, const SecretName& name);
-
 /// Not an Attempt, which would record an outcome: the request's own is enough.
 io::Task<Objection> judge_use(const Passage& passage, const SecretUse& use);
 

@@ -1,11 +1,8 @@
 // The agent's side of TeamWork's approvals: ask, check and consume. Nothing here decides one.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "adapters/prax/route.hpp"
 #include "kernel/action/canonical_json.hpp"
-#include "kernel/base/sha256.hpp"
 #include "kernel/text/time.hpp"
 
 namespace tipstaff::prax {
@@ -50,22 +47,15 @@ Result<api::Call> call_in(Body& body, const Limits& limits) {
       .note = reason};
 }
 
-/// Of the question, or else of the verdict that stood in for one.
+/// A request that was denied at once has left no question and no ticket in the gate.
 io::Task<Answer<api::Progress>> progress_of(Visit& visit, ApprovalId id) {
   const Ticket* ticket = visit.site.tickets.find(id);
-  Answer<api::Progress> progress = api::Progress{};
-  if (ticket != nullptr && ticket->verdict) {
-    const bool allowed = ticket->verdict->outcome == Outcome::allow;
-    progress->status = allowed ? ApprovalStatus::granted : ApprovalStatus::denied;
-  } else {
-    io::Pending<Answer<api::Progress>> checked;
-    capabilities::check_approval(visit.bearer(), visit.prax().agent, id, checked.setter());
-    progress = co_await checked.get();
+  if (ticket != nullptr && ticket->verdict.outcome != Outcome::allow) {
+    co_return api::Progress{.status = ApprovalStatus::denied};
   }
-
-  ticket = visit.site.tickets.find(id);
-  if (progress && ticket != nullptr && ticket->consumed) progress->status = ApprovalStatus::spent;
-  co_return progress;
+  io::Pending<Answer<api::Progress>> checked;
+  capabilities::check_approval(visit.bearer(), visit.prax().agent, id, checked.setter());
+  co_return co_await checked.get();
 }
 
 std::string_view word_for(ApprovalStatus status) {
@@ -86,8 +76,8 @@ std::string_view word_for(ApprovalStatus status) {
 }
 
 boost::json::value decider_of(const ApprovalId& id, ApprovalStatus status, const Ticket* ticket) {
-  if (ticket != nullptr && ticket->verdict) {
-    const std::optional<ApprovalId>& grant = ticket->verdict->grant;
+  if (ticket != nullptr) {
+    const std::optional<ApprovalId>& grant = ticket->verdict.grant;
     return boost::json::string{grant ? "grant:" + grant->text : "tipstaff"};
   }
   if (status == ApprovalStatus::granted) return boost::json::string{"grant:" + id.text};
@@ -115,12 +105,6 @@ io::Task<Response> status_of(Visit& visit, ApprovalId id) {
   co_return json_response(status);
 }
 
-/// An approval that was consumed under a later grant stays open, and is no answer to a new request.
-bool names_consumed(const Visit& visit, const Verdict& verdict) {
-  const Ticket* ticket = visit.site.tickets.find(verdict.approval.value_or(ApprovalId{}));
-  return verdict.outcome == Outcome::ask && ticket != nullptr && ticket->consumed;
-}
-
 io::Task<Response> request_approval(Visit& visit) {
   const Duration patience = visit.body.seconds("expires_in_seconds").value_or(Duration{});
   const auto call = call_in(visit.body, visit.site.services.limits);
@@ -128,11 +112,7 @@ io::Task<Response> request_approval(Visit& visit) {
 
   const auto errand = co_await open_errand(visit, patience);
   if (!errand) co_return problem_of(errand.error());
-  auto ruling = co_await io::call<api::Ruling>(**errand, &Errand::inquire, *call);
-  if (ruling && names_consumed(visit, ruling->verdict)) {
-    ruling =
-        co_await io::call<api::Ruling>((*errand)->session(), &capabilities::Session::ask, *call);
-  }
+  const auto ruling = co_await io::call<api::Ruling>(**errand, &Errand::inquire, *call);
   if (!ruling) co_return problem_of(ruling.error());
 
   const Verdict& verdict = ruling->verdict;
@@ -141,14 +121,9 @@ io::Task<Response> request_approval(Visit& visit) {
   }
 
   const bool has_question = verdict.outcome == Outcome::ask || verdict.reason == Reason::parked;
-  Ticket ticket{.id = has_question ? verdict.approval.value() : ApprovalId{verdict.attempt.text},
-                .call = sha256(call->arguments)};
-  if (!has_question) {
-    ticket.verdict = verdict;
-    ticket.note = ruling->explanation;
-  }
-  visit.site.tickets.add(ticket);
-  co_return co_await status_of(visit, ticket.id);
+  const ApprovalId id = has_question ? verdict.approval.value() : ApprovalId{verdict.attempt.text};
+  if (!has_question) visit.site.tickets.add({id, verdict, ruling->explanation});
+  co_return co_await status_of(visit, id);
 }
 
 io::Task<Response> check_approval(Visit& visit) {
@@ -160,21 +135,6 @@ io::WebResponse unusable(std::string_view reason) {
   return json_response({{"detail", detail}}, HttpStatus::conflict);
 }
 
-/// The gate spends an approval once. A grant it would apply to any number of calls, so there the
-/// ticket is taken first.
-std::optional<std::string> take_ticket(Ticket* ticket, ApprovalStatus status, const Digest& call) {
-  if (status != ApprovalStatus::approved && status != ApprovalStatus::granted) {
-    return fmt::format("it is {}",
-                       status == ApprovalStatus::expired ? "expired" : word_for(status));
-  }
-  if (ticket != nullptr && ticket->call != call) return "it was given for a different action";
-  if (status == ApprovalStatus::approved) return std::nullopt;
-
-  if (ticket == nullptr) return "a grant settled it too long ago, or before a restart: ask again";
-  if (std::exchange(ticket->consumed, true)) return "it is consumed";
-  return std::nullopt;
-}
-
 io::Task<Response> consume_approval(Visit& visit) {
   const auto call = call_in(visit.body, visit.site.services.limits);
   if (!call) co_return problem_of(HttpStatus::unprocessable, call.error());
@@ -182,27 +142,18 @@ io::Task<Response> consume_approval(Visit& visit) {
   const ApprovalId id{std::string{visit.parameter}};
   const auto progress = co_await progress_of(visit, id);
   if (!progress) co_return problem_of(progress.error());
-  const auto objection =
-      take_ticket(visit.site.tickets.find(id), progress->status, sha256(call->arguments));
-  if (objection) co_return unusable(*objection);
+  const ApprovalStatus status = progress->status;
+  if (status == ApprovalStatus::expired) co_return unusable("it is expired");
+  if (word_for(status) != "approved") co_return unusable(fmt::format("it is {}", word_for(status)));
 
   const auto errand = co_await open_errand(visit);
   if (!errand) co_return problem_of(errand.error());
-  capabilities::Session& session = (*errand)->session();
-  const auto ruling =
-      co_await io::call<api::Ruling>(session, &capabilities::Session::spend, id, *call);
+  const auto ruling = co_await io::call<api::Ruling>(**errand, &Errand::consume, id, *call);
   if (!ruling) co_return problem_of(ruling.error());
   if (ruling->verdict.outcome != Outcome::allow) co_return unusable(ruling->explanation);
 
-  // A grant given since then covers the call, and so has left this approval to be used up here.
-  if (ruling->verdict.reason != Reason::approved && progress->status == ApprovalStatus::approved) {
-    visit.site.tickets.add({.id = id, .call = sha256(call->arguments)});
-    const bool again = std::exchange(visit.site.tickets.find(id)->consumed, true);
-    if (again) co_return unusable("it is consumed");
-  }
-
   // Prax never says how a tool ended, so the work on record is the handing over.
-  session.finish(ruling->verdict.attempt, "", [](const Answer<void>&) {});
+  (*errand)->session().finish(ruling->verdict.attempt, "", [](const Answer<void>&) {});
   co_return json_response({{"approval_id", id.text}, {"status", "consumed"}});
 }
 

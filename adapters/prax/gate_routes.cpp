@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "actors/capabilities/person.hpp"
+#include "actors/capabilities/taint_hold.hpp"
 #include "adapters/prax/route.hpp"
 #include "kernel/machine/timing.hpp"
 #include "kernel/text/printable.hpp"
@@ -20,15 +21,17 @@ io::Task<Response> raise_gate_taint(Visit& visit) {
   body.require("tainted");
   const bool tainted = body.flag("tainted").value_or(false);
   const std::string reason = body.text("reason").value_or("").substr(0, longest_reason);
-  const Duration ttl = body.seconds("ttl").value_or(timing::lease_cooling);
+  const Duration ttl = body.seconds("ttl").value_or(timing::lease_held);
   if (const auto& mistake = body.mistake()) co_return problem_of(HttpStatus::bad_request, *mistake);
   if (!tainted) {
     co_return problem_of(HttpStatus::forbidden, "taint only rises, and lapses by itself");
   }
 
   const std::string cause = "was tainted by its harness" + (reason.empty() ? "" : ": " + reason);
-  const auto raised = co_await io::call<void>(*visit.site.taint, &capabilities::TaintHold::raise,
-                                              visit.bearer(), cause, std::min(ttl, longest_ttl));
+  io::Pending<Answer<void>> held;
+  capabilities::hold_taint(visit.bearer(), visit.prax().agent, cause, std::min(ttl, longest_ttl),
+                           held.setter());
+  const auto raised = co_await held.get();
   if (!raised) co_return problem_of(raised.error());
   co_return json_response({{"tainted", true}});
 }

@@ -9,7 +9,6 @@
 
 #include "actors/capabilities/errand.hpp"
 #include "actors/capabilities/holder.hpp"
-#include "actors/capabilities/taint_hold.hpp"
 #include "adapters/net/calls.hpp"
 #include "adapters/prax/body.hpp"
 #include "adapters/prax/held_sessions.hpp"
@@ -27,7 +26,6 @@ struct Site {
 
   HeldSessions sessions{services};
   Tickets tickets;
-  std::shared_ptr<capabilities::TaintHold> taint;
 };
 
 /// One request, from a holder of one of the route's roles.

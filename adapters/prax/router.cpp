@@ -64,7 +64,6 @@ Router::Router(io::Loop& loop, capabilities::Services& services, ListenerOptions
 
   const std::optional<PraxOptions>& prax = site_.options.prax;
   if (!prax) return;
-  site_.taint = std::make_shared<capabilities::TaintHold>(services, prax->agent);
   families_.push_back({approval_routes(), "detail", HttpStatus::unprocessable});
   families_.push_back({browser_routes(), "detail", HttpStatus::unprocessable});
   families_.push_back({command_routes(), "detail", HttpStatus::unprocessable});

@@ -2,27 +2,21 @@
 
 #include <cstddef>
 #include <deque>
-#include <optional>
 #include <string>
 
 #include "schemas/terms.values.hpp"
 
 namespace tipstaff::prax {
 
-/// What an id was given out for. In Prax's contract every request has an id and is consumed once,
-/// while the gate opens no question for what it settles at once, as it does under a grant. A ticket
-/// allows nothing: consuming it has the gate judge the call again.
+/// The words for a request that the gate settled at once, and so without a question. Whether its id
+/// can be consumed is the gate's to say.
 struct Ticket {
   ApprovalId id;
-  /// Of the call's arguments, which name its tool too.
-  Digest call;
-  /// The last word, where there is no question.
-  std::optional<Verdict> verdict;
+  Verdict verdict;
   std::string note;
-  bool consumed = false;
 };
 
-/// The latest ones. One that is forgotten, as in a restart, must be asked for again.
+/// The latest ones. A restart forgets them.
 class Tickets {
  public:
   /// Keeps the earlier one of that id, if there is one.

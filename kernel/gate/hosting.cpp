@@ -1,8 +1,10 @@
-// Commands that the daemon runs for a session: what they may ask for, and how many at once.
+// Commands that the daemon runs for a session: what they may ask for, in what order, and how many
+// at once.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "kernel/base/overloaded.hpp"
 #include "kernel/gate/parts.hpp"
 #include "kernel/policy/hosting.hpp"
 #include "kernel/text/time.hpp"
@@ -14,7 +16,34 @@ bool is_hosted_command(const Session& session) {
   return session.hosted && session.exec && session.by == Principal::agent;
 }
 
+int order_of(SandboxPhase phase) {
+  if (phase == SandboxPhase::provision) return 0;
+  return phase == SandboxPhase::run ? 1 : 2;
+}
+
+// What one phase can read must not be within reach of another's network.
+std::optional<Refusal> refusal_to_enter(const Gate& gate, const std::string& sandbox,
+                                        SandboxPhase phase) {
+  const auto found = gate.sandboxes.find(sandbox);
+  if (found == gate.sandboxes.end() || found->second.phase == phase) return std::nullopt;
+
+  const SandboxPhase present = found->second.phase;
+  if (order_of(phase) < order_of(present)) {
+    return Refusal{RefusalCode::conflict,
+                   fmt::format("the sandbox is in its {} phase, and cannot go back to {}",
+                               name_of(present), name_of(phase))};
+  }
+  const auto is_in_it = [&](const auto& entry) { return entry.second.sandbox == sandbox; };
+  if (std::ranges::none_of(gate.sessions, is_in_it)) return std::nullopt;
+  return unfinished_phase(present);
+}
+
 }  // namespace
+
+Refusal unfinished_phase(SandboxPhase phase) {
+  return {RefusalCode::conflict,
+          fmt::format("a command of the {} phase has not ended yet", name_of(phase))};
+}
 
 std::optional<Refusal> refusal_to_host(const Gate& gate, const Launch& input,
                                        const Session& session) {
@@ -31,6 +60,7 @@ std::optional<Refusal> refusal_to_host(const Gate& gate, const Launch& input,
   if (const auto mounts = policy::mounts_for(*policy, placement.mounts, placement.phase); !mounts) {
     return Refusal{RefusalCode::forbidden, mounts.error()};
   }
+  if (auto refusal = refusal_to_enter(gate, input.sandbox, placement.phase)) return refusal;
   if (!by_agent) return std::nullopt;
 
   const policy::HostingRules& rules = *policy->hosting;
@@ -47,6 +77,27 @@ std::optional<Refusal> refusal_to_host(const Gate& gate, const Launch& input,
         fmt::format("the agent has {} commands under way (exec.max_concurrent)", running)};
   }
   return std::nullopt;
+}
+
+void enter_phase(const Gate& gate, const Session& command, Step& step) {
+  if (command.sandbox.empty()) return;
+  const auto found = gate.sandboxes.find(command.sandbox);
+  if (found != gate.sandboxes.end() && found->second.phase == command.phase) return;
+  step.record(PhaseEntered{{command.sandbox, command.phase, command.parent}});
+}
+
+void on(const Gate& gate, const CloseSandbox& input, Step& step) {
+  if (gate.sandboxes.contains(input.sandbox)) step.record(SandboxClosed{input.sandbox});
+}
+
+void apply(Gate& gate, const SandboxEvent& event, Instant /*now*/) {
+  std::visit(Overloaded{
+                 [&](const PhaseEntered& entered) {
+                   gate.sandboxes[entered.sandbox.id] = entered.sandbox;
+                 },
+                 [&](const SandboxClosed& closed) { gate.sandboxes.erase(closed.sandbox); },
+             },
+             event);
 }
 
 Verdict with_phase_question(const Standing& standing, const Command& command, Verdict verdict) {

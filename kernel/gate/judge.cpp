@@ -120,7 +120,8 @@ void on(const Gate& gate, const Judge& input, Step& step) {
                        .action = input.action,
                        .only = input.spend.has_value(),
                        .question_limit = input.question_limit};
-  Verdict verdict = decide(gate, standing, attempt, step);
+  Verdict verdict = input.ticketed ? decide_ticketed(gate, standing, attempt, step)
+                                   : decide(gate, standing, attempt, step);
   const auto* use = std::get_if<SecretUse>(&input.action);
   if (verdict.outcome == Outcome::allow && use != nullptr) step.record(SecretUsed{use->name});
   if (verdict.outcome == Outcome::ask && call == nullptr) {

@@ -1,4 +1,5 @@
 kernel_sources += files(
+  'browser.cpp',
   'content.cpp',
   'gate.cpp',
   'grants.cpp',
@@ -16,6 +17,7 @@ kernel_sources += files(
   'sharing.cpp',
   'skills.cpp',
   'taint.cpp',
+  'tickets.cpp',
   'tools.cpp',
   'turns.cpp',
   'waiters.cpp',

@@ -211,6 +211,7 @@ void on(const Gate& gate, const Launch& input, Step& step) {
   if (const std::optional<Placement>& placement = input.command.placement) {
     session->hosted = true;
     session->phase = placement->phase;
+    session->sandbox = input.sandbox;
   }
   const auto policy = policy_of(gate, *session);
   assume_reads(*session, *policy, input, step.now());
@@ -221,6 +222,7 @@ void on(const Gate& gate, const Launch& input, Step& step) {
   if (const auto canary = canary_in(input.command)) step.record(CanaryLeaked{*canary});
   const Waiter attempt{.attempt = input.exec, .session = session->id, .action = input.command};
   Verdict verdict = decide(gate, Standing{&*session, policy, session->taint}, attempt, step);
+  if (verdict.outcome != Outcome::deny) enter_phase(gate, *session, step);
   step.send(exec_stream(step.agent(), input.exec),
             exec::Input{exec::Open{session->id, input.command, input.timeout, verdict}});
   step.reply(std::move(verdict));

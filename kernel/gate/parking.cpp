@@ -45,6 +45,15 @@ std::vector<const Resume*> due_reruns(const Gate& gate) {
   return due;
 }
 
+// Re-runs are counted by task, so a delegate that has begun a task of its own causes none.
+const Session& origin_of_parked(const Gate& gate, const Session& session) {
+  if (session.relaunch) return session;
+  for (const Session* above : lineage(gate, &session)) {
+    if (above->relaunch && above->relaunch->always && above->task == session.task) return *above;
+  }
+  return session;
+}
+
 void report_parked(const Gate& gate, const OpenQuestion& open, ApprovalStatus status, Step& step) {
   if (!open.origin) return;
   const auto due = [&](Resumption outcome) {

@@ -60,6 +60,7 @@ std::string subject_of(const SessionId& session, const Step& step);
 
 // taint.cpp
 void on(const Gate& gate, const Raise& input, Step& step);
+void on(const Gate& gate, const HoldTaint& input, Step& step);
 void on(const Gate& gate, const Lapse& input, Step& step);
 void apply(Gate& gate, const TaintEvent& event, Instant now);
 
@@ -130,7 +131,16 @@ void join_shared(const Gate& gate, Session& session, Instant now);
 void share_budget(const Gate& gate, const Session& session, const Budget& budget, Step& step);
 void remember_shared(Gate& gate, const SessionId& closing, Instant now);
 
+// browser.cpp
+void on(const Gate& gate, const PassBrowser& input, Step& step);
+void apply(Gate& gate, const BrowserPassed& event, Instant now);
+
 // hosting.cpp
+void on(const Gate& gate, const CloseSandbox& input, Step& step);
+void apply(Gate& gate, const SandboxEvent& event, Instant now);
+
+/// Moves the sandbox of a command that was not denied on to that command's phase.
+void enter_phase(const Gate& gate, const Session& command, Step& step);
 
 /// Why the launch may not open this session, if it may not.
 std::optional<Refusal> refusal_to_host(const Gate& gate, const Launch& input,
@@ -197,12 +207,22 @@ struct Grounds {
 /// An answer covers only what the person was shown.
 bool answer_covers(const Grounds& shown, const Grounds& asked);
 
+/// Makes room for it by forgetting the oldest.
+void keep_answer(Gate& gate, const Answer& answer);
+
 /// Asks the approval to spend itself. Until it answers, nobody else can claim it.
 void claim(const OpenQuestion& open, const AttemptId& claimant, Step& step);
 
 /// Closes the question in the gate first, and then tells its approval.
 void withdraw_question(const Gate& gate, const OpenQuestion& open, ApprovalStatus status,
                        Step& step);
+
+// tickets.cpp
+void apply(Gate& gate, const TicketEvent& event, Instant now);
+
+/// As `decide`, for a harness that hands in an id for each call.
+Verdict decide_ticketed(const Gate& gate, const std::optional<Standing>& standing,
+                        const Waiter& attempt, Step& step);
 
 // grants.cpp
 void on(const Gate& gate, const Revoke& input, Step& step);
@@ -229,6 +249,10 @@ void on(const Gate& gate, const Acknowledge& input, Step& step);
 void apply(Gate& gate, const ParkingEvent& event, Instant now);
 
 bool may_resume(const Gate& gate, const Session& session);
+
+/// The session that goes on when what this one parks is approved: itself, unless it works for a
+/// command that is to be run again.
+const Session& origin_of_parked(const Gate& gate, const Session& session);
 
 /// Tells the task of a parked question that the question now has this status.
 void report_parked(const Gate& gate, const OpenQuestion& open, ApprovalStatus status, Step& step);

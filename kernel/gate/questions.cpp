@@ -65,11 +65,7 @@ void on_spent(const Gate& gate, const OpenQuestion& open, Step& step) {
 void forget_question(Gate& gate, const QuestionClosed& closed, Instant now) {
   const Question& question = gate.questions.at(closed.approval).question;
   if (std::holds_alternative<ToolCall>(question.action)) {
-    if (gate.answers.size() >= answers_kept) {
-      gate.answers.erase(std::ranges::min_element(
-          gate.answers, {}, [](const auto& entry) { return entry.second.time; }));
-    }
-    gate.answers[closed.approval] = {closed.approval, closed.status, now};
+    keep_answer(gate, {closed.approval, closed.status, now, question.digest});
   }
   gate.by_digest.erase({question.digest, closed.approval});
   gate.questions.erase(closed.approval);
@@ -95,6 +91,14 @@ std::optional<ApprovalStatus> status_of(const Gate& gate, const ApprovalId& id) 
 bool answer_covers(const Grounds& shown, const Grounds& asked) {
   const auto was_shown = [&](Reason one) { return std::ranges::count(shown.reasons, one) > 0; };
   return std::ranges::all_of(asked.reasons, was_shown) && (shown.tainted || !asked.tainted);
+}
+
+void keep_answer(Gate& gate, const Answer& answer) {
+  if (gate.answers.size() >= answers_kept) {
+    gate.answers.erase(std::ranges::min_element(
+        gate.answers, {}, [](const auto& entry) { return entry.second.time; }));
+  }
+  gate.answers[answer.approval] = answer;
 }
 
 void claim(const OpenQuestion& open, const AttemptId& claimant, Step& step) {

@@ -20,6 +20,9 @@ void close_one(const Gate& gate, const Session& session, Step& step) {
   for (const auto& [id, grant] : gate.grants) {
     if (grant.scope == Scope::session && grant.session == session.id) step.record(GrantEnded{id});
   }
+  for (const auto& [id, sandbox] : gate.sandboxes) {
+    if (sandbox.session == session.id) step.record(SandboxClosed{id});
+  }
 
   step.record(SessionClosed{session.id});
   step.notify(session.id.text, Refusal{RefusalCode::unknown, "the session has closed"});
@@ -67,6 +70,7 @@ std::vector<const Session*> lineage(const Gate& gate, const Session* session) {
 
 Instant idle_deadline(const Session& session) {
   if (is_turn(session)) return session.turn_ends;
+  if (is_taint_hold(session)) return session.holds_until;
   return session.seen + (is_delegate(session) ? timing::delegate_idle : timing::session_idle);
 }
 

@@ -32,8 +32,9 @@ const OpenQuestion* find_question(const Gate& gate, const ApprovalId& id);
 
 bool is_turn(const Session& session);
 bool is_delegate(const Session& session);
+bool is_taint_hold(const Session& session);
 
-/// Of an open question, or of a recent one about a tool call. Empty for any other.
+/// Of an open question, a recent one about a tool call, or a recent ticket. Empty for any other.
 std::optional<ApprovalStatus> status_of(const Gate& gate, const ApprovalId& id);
 
 /// The open question that asking for this action now would join, or spend. Null if there is none.
@@ -52,6 +53,9 @@ std::shared_ptr<const policy::Policy> policy_of(const Gate& gate, const Session&
 
 /// Whether a use is sure to be denied, so that its placeholder is only text and needs no verdict.
 bool would_withhold(const policy::Policy& policy, const SecretUse& use);
+
+/// Why a sandbox cannot leave the phase yet.
+Refusal unfinished_phase(SandboxPhase phase);
 
 std::vector<const Skill*> active_skills(const Gate& gate);
 

@@ -114,7 +114,7 @@ Question ask(const Gate& gate, const Need& need, Step& step) {
   if (session != nullptr) {
     asked.question.task = session->task;
     asked.question.untrusted = session->untrusted;
-    if (need.parks) asked.origin = *session;
+    if (need.parks) asked.origin = origin_of_parked(gate, *session);
   }
 
   step.record(asked);

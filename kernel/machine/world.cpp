@@ -66,6 +66,9 @@ bool is_routine(const gate::Event& event) {
     return std::holds_alternative<gate::GrantUsed>(*grant);
   }
   if (std::holds_alternative<gate::SecretUsed>(event)) return true;
+  if (const auto* sandbox = std::get_if<gate::SandboxEvent>(&event)) {
+    return std::holds_alternative<gate::SandboxClosed>(*sandbox);
+  }
 
   const auto* work = std::get_if<gate::WorkEvent>(&event);
   return work != nullptr && !std::holds_alternative<gate::WorkBegun>(*work);
@@ -76,6 +79,11 @@ bool is_routine(const gate::Event& event) {
 const gate::Gate* find_gate(const World& world, const AgentName& agent) {
   const auto found = world.gates.find(gate_stream(agent));
   return found == world.gates.end() ? nullptr : &found->second;
+}
+
+const registry::Secret* find_secret(const World& world, const SecretName& name) {
+  const auto found = world.registry.secrets.find(name);
+  return found == world.registry.secrets.end() ? nullptr : &found->second;
 }
 
 Transition step(const World& world, const Stream& stream, const Input& input, Instant now) {

@@ -27,6 +27,9 @@ struct World {
 /// Null for an agent that has done nothing yet.
 const gate::Gate* find_gate(const World& world, const AgentName& agent);
 
+/// Null while it is not set.
+const registry::Secret* find_secret(const World& world, const SecretName& name);
+
 /// Decides. It reads the state of that one stream and no other.
 Transition step(const World& world, const Stream& stream, const Input& input, Instant now);
 

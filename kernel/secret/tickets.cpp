@@ -5,11 +5,15 @@
 namespace tipstaff::secret {
 
 void Tickets::issue(Ticket ticket, Instant now) {
+  drop_expired(now);
   std::erase_if(unspent_, [&](const Ticket& earlier) {
-    return earlier.expires <= now ||
-           (earlier.session == ticket.session && earlier.name == ticket.name);
+    return earlier.session == ticket.session && earlier.name == ticket.name;
   });
   unspent_.push_back(std::move(ticket));
+}
+
+void Tickets::drop_expired(Instant now) {
+  std::erase_if(unspent_, [&](const Ticket& ticket) { return ticket.expires <= now; });
 }
 
 std::vector<Ticket> Tickets::held_by(const SessionId& session, Instant now) const {

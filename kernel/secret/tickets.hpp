@@ -33,6 +33,8 @@ class Tickets {
   /// It voids the session's earlier ticket for that credential.
   void issue(Ticket ticket, Instant now);
 
+  void drop_expired(Instant now);
+
   [[nodiscard]] bool any() const { return !unspent_.empty(); }
   [[nodiscard]] std::vector<Ticket> held_by(const SessionId& session, Instant now) const;
 

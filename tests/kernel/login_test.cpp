@@ -102,6 +102,12 @@ TEST_CASE("A ticket is for one session, one use and a short time") {
   CHECK_FALSE(tickets.spend("second", now + secret::ticket_life));
   CHECK(tickets.spend("second", now));
   CHECK_FALSE(tickets.spend("second", now));
+
+  tickets.issue(ticket("third"), now);
+  tickets.drop_expired(now);
+  CHECK(tickets.any());
+  tickets.drop_expired(now + secret::ticket_life);
+  CHECK_FALSE(tickets.any());
 }
 
 TEST_CASE("A password that could be a word is hidden only where it is echoed") {
