@@ -62,3 +62,4 @@ test(
 subdir('store')
 subdir('replay')
 subdir('http')
+subdir('fuzz')
