@@ -207,6 +207,7 @@ tipstaffd = executable(
     daemon_sandboxes_dep,
     skill_files_dep,
     http_dep,
+    metrics_dep,
     prax_dep,
     plugin_dep,
     rpc_server_dep,

@@ -4,12 +4,12 @@ import collections
 import json
 import os
 import random
-import subprocess
 import threading
 import time
 
 import pytest
 from harness import rule, wait_for
+from harness.disk import fill, small_home
 
 KILLS = int(os.environ.get("TIPSTAFF_KILLS", 12))
 
@@ -132,21 +132,8 @@ def test_sigkill_under_load_loses_nothing_and_repeats_nothing(tipstaff, load):
 
 @pytest.fixture
 def small_disk(tipstaff):
-    """The daemon's home, on a file system of its own."""
-    if os.getuid() != 0:
-        pytest.skip("only root can mount a small file system")
-    tipstaff.home.mkdir()
-    options = f"size=128m,mode=0700,uid={tipstaff.uid},gid={tipstaff.gid}"
-    subprocess.run(["mount", "-t", "tmpfs", "-o", options, "small", tipstaff.home], check=True)
-    yield tipstaff.home
-    tipstaff.end_processes()
-    subprocess.run(["umount", "--lazy", tipstaff.home], check=True)
-
-
-def fill(path):
-    with open(path, "wb", buffering=0) as ballast, pytest.raises(OSError, match="No space"):
-        while True:
-            ballast.write(bytes(1 << 20))
+    with small_home(tipstaff) as home:
+        yield home
 
 
 def test_a_full_disk_refuses_everything_until_there_is_room(tipstaff, small_disk, load):

@@ -61,12 +61,14 @@ Result<void> Daemon::start() {
       .and_then([this] { return start_services(); })
       .and_then([this] { return start_console(); })
       .and_then([this] { return start_http(); })
+      .and_then([this] { return start_monitor(); })
       .and_then([this] { return start_api(); });
 }
 
 Result<void> Daemon::start_actors() {
   const actors::RuntimeOptions options{.strict_durability = settings_.strict_durability};
   return install(log_, store::open_log(home_)).and_then([&] {
+    if (settings_.ports.metrics) log_ = metrics::timed(std::move(log_), sync_times_);
     return install(runtime_, actors::Runtime::start(loop_, *log_, options));
   });
 }
@@ -164,6 +166,14 @@ Result<void> Daemon::start_http() {
   });
 }
 
+Result<void> Daemon::start_monitor() {
+  if (!settings_.ports.metrics) return {};
+  const metrics::MonitorOptions options{.port = *settings_.ports.metrics,
+                                        .log_folder = home_.log(),
+                                        .connections = [this] { return proxy_->connections(); }};
+  return install(monitor_, metrics::Monitor::start(loop_, *services_, sync_times_, options));
+}
+
 Result<void> Daemon::start_api() {
   const auto door = capabilities::main_door(*services_);
   const rpc::ServerOptions options{.socket = home_.socket(),
@@ -204,6 +214,7 @@ void Daemon::stop() {
   services_->console_link = nullptr;
   console_.reset();
   http_.reset();
+  monitor_.reset();
   children_->abandon();
   loop_.post([this] { runtime_->stop([this] { loop_.post([this] { loop_.stop(); }); }); });
 }

@@ -11,6 +11,7 @@
 #include "adapters/browser/browsers.hpp"
 #include "adapters/console/console.hpp"
 #include "adapters/http/proxy.hpp"
+#include "adapters/metrics/monitor.hpp"
 #include "adapters/net/loop.hpp"
 #include "adapters/prax/listener.hpp"
 #include "adapters/rpc/server.hpp"
@@ -39,6 +40,7 @@ class Daemon {
   void start_hosting();
   Result<void> start_console();
   Result<void> start_http();
+  Result<void> start_monitor();
   Result<void> start_api();
   void stop();
 
@@ -49,6 +51,7 @@ class Daemon {
   // Each part uses those above it.
   io::Loop loop_;
   actors::Subscription signals_;
+  metrics::SyncTimes sync_times_;
   std::unique_ptr<actors::Log> log_;
   std::unique_ptr<actors::Runtime> runtime_;
   std::unique_ptr<actors::ReadableVault> vault_;
@@ -69,6 +72,7 @@ class Daemon {
   std::unique_ptr<Installer> installer_;
   std::unique_ptr<console::Console> console_;
   std::unique_ptr<prax::Listener> http_;
+  std::unique_ptr<metrics::Monitor> monitor_;
   std::unique_ptr<rpc::Server> api_;
 };
 

@@ -25,6 +25,9 @@ void read_ports(text::Table& table, Settings& settings) {
   read_number(table, "api", settings.ports.api, 0, highest);
   read_number(table, "proxy", settings.ports.proxy, 0, highest);
   read_number(table, "console", settings.console.port, 0, highest);
+  if (const auto port = table.number("metrics", 1, highest)) {
+    settings.ports.metrics = static_cast<std::uint16_t>(*port);
+  }
 }
 
 void read_voucher(text::Table& table, console::Voucher& voucher) {

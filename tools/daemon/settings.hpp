@@ -19,6 +19,8 @@ namespace tipstaff::daemon {
 struct Ports {
   std::uint16_t api = 0;
   std::uint16_t proxy = 0;
+  /// Empty while metrics are off. Never zero, because a scraper has to know it.
+  std::optional<std::uint16_t> metrics;
 };
 
 struct DockerSettings {
