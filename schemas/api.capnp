@@ -407,6 +407,7 @@ interface Person {
   # By its id, or the start of it. What is under way is judged again.
 
   sessions @9 () -> (refusal :T.Refusal, sessions :List(SessionState));
+  # The open ones, oldest first. An agent's taint hold is among them.
 
   agents @10 () -> (refusal :T.Refusal, agents :List(AgentState));
 
@@ -528,7 +529,8 @@ struct Detail {
   pending @0 :Pending;
 
   content @1 :Data $V.optional;
-  # The held body, or the tool's arguments. Untrusted. Null if there is none, or it is erased.
+  # The held body, or the tool's arguments. Untrusted. Null if there is none, or it is erased. For a
+  # changed tool it is a JSON object of "arguments", "new definition" and "pinned definition".
 }
 
 struct Answer {
@@ -542,7 +544,8 @@ interface Auditor {
 
   read @1 (from :UInt64, wait :Bool) -> (refusal :T.Refusal, records :List(Log.Record));
   # Some records in order, starting with seq `from`. At the end of the log there are none, unless
-  # `wait` is set: then the call returns when there is one.
+  # `wait` is set: then the call returns when there is one. It can still return none, as when a
+  # second call ends it.
 }
 
 struct Status {
