@@ -460,6 +460,16 @@ interface Person {
 
   clearPrivateFiles @26 (path :Text) -> (refusal :T.Refusal, cleared :UInt64);
   # Those at an absolute path and below it, for every agent. It can be repeated.
+
+  archive @27 (olderThan :Int64) -> (refusal :T.Refusal, archived :Archived);
+  # Moves the records that are at least this many milliseconds old into the archive, and returns when
+  # their room is free. It can be repeated, and goes on if the caller leaves.
+}
+
+struct Archived {
+  records @0 :UInt64;  # How many this call moved.
+  last @1 :UInt64;  # The log now begins after this record.
+  folder @2 :Text;
 }
 
 struct SkillState {
@@ -546,6 +556,10 @@ interface Auditor {
   # Some records in order, starting with seq `from`. At the end of the log there are none, unless
   # `wait` is set: then the call returns when there is one. It can still return none, as when a
   # second call ends it.
+  # A `from` that has been archived is refused as `unknown`: `status` says where the log begins.
+
+  appliedPolicy @2 (agent :Text) -> (refusal :T.Refusal, policy :T.PolicySource);
+  # The agent's default. It is empty for the built-in one, and for an unknown agent.
 }
 
 struct Status {
@@ -563,4 +577,6 @@ struct Status {
   passphrase @11 :Bool;  # A person logs in with one, rather than with the Person key.
   consolePort @12 :UInt16;
   httpPort @13 :UInt16;  # Of the JSON routes. Zero while they are off.
+  archived @14 :UInt64;  # The records up to this one have left the log. `records` counts them too.
+  archive @15 :Text;  # The folder that they went to.
 }

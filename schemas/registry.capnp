@@ -103,6 +103,28 @@ struct RemovePlugin {
   name @0 :Text;
 }
 
+struct Cut {
+  # A stretch of the log that may leave it as one bundle, and the state in which it ends.
+
+  first @0 :UInt64;
+  last @1 :UInt64;
+  state @2 :Data $V.as("Digest");  # SHA-256 of the packed snapshot after record `last`.
+}
+
+struct Attest {
+  # The full-state record, from the store only. The log can begin after `cut` once it is sealed.
+
+  cut @0 :Cut;
+  signature @1 :Data;  # By the log's key, so that nobody else can append one.
+}
+
+struct Discard {
+  # From the store only. Once it is sealed, this bundle and all before it may be deleted.
+
+  cut @0 :Cut;
+  signature @1 :Data;
+}
+
 struct Input {
   union {
     addAgent @0 :AddAgent;
@@ -113,6 +135,8 @@ struct Input {
     removeSecret @5 :RemoveSecret;
     lockPlugin @6 :LockPlugin;
     removePlugin @7 :RemovePlugin;
+    attest @8 :Attest;
+    discard @9 :Discard;
   }
 }
 
@@ -148,6 +172,14 @@ struct PluginRemoved {
   name @0 :Text;
 }
 
+struct Attested {
+  last @0 :UInt64;
+}
+
+struct Discarded {
+  last @0 :UInt64;
+}
+
 struct Event {
   union {
     agentAdded @0 :AgentAdded;
@@ -158,5 +190,7 @@ struct Event {
     secretRemoved @5 :SecretRemoved;
     pluginLocked @6 :PluginLocked;
     pluginRemoved @7 :PluginRemoved;
+    attested @8 :Attested;
+    discarded @9 :Discarded;
   }
 }

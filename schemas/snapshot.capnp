@@ -1,6 +1,7 @@
 @0xf6f7f4e18d23fee8;
 # A snapshot: all that the records up to one point amount to. It is derived from them, and signed,
-# so that a restart can begin there.
+# so that a restart can begin there. One that a full-state record binds is a full state: it is no
+# longer derived, and stands for the records that were archived.
 
 using Cxx = import "/capnp/c++.capnp";
 using V = import "values.capnp";
@@ -45,8 +46,25 @@ struct Tree {
 struct Snapshot {
   seq @0 :UInt64;  # The last record that it covers.
   time @1 :Int64 $V.as("Instant");
-  rules @2 :UInt32;  # One that was made under other rules is passed over, and made again.
+  rules @2 :UInt32;  # A derived one that was made under other rules is passed over, and made again.
   tree @3 :Tree;
   actors @4 :List(Actor);
   undelivered @5 :List(Undelivered);
+}
+
+struct Voucher {
+  # A full-state record, and the proof that it is a leaf of the tree in the bundle's checkpoint.
+
+  record @0 :Data;  # Its stored bytes.
+  proof @1 :List(Data) $V.as("Digest");  # An RFC 9162 inclusion proof.
+}
+
+struct Bundle {
+  # The head of a bundle in the archive. docs/log-format.md says what follows it.
+
+  key @0 :Text;
+  checkpoint @1 :Text;
+  opening @2 :Voucher $V.optional;  # Null for the bundle that starts at record 1.
+  closing @3 :Voucher;  # Its cut is the bundle's range.
+  proof @4 :List(Data) $V.as("Digest");  # From the tree after the last record to the checkpoint's.
 }

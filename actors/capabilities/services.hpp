@@ -21,6 +21,7 @@ class Browsers;
 }
 
 namespace tipstaff::actors {
+class Archive;
 class Classifier;
 class PluginStore;
 }  // namespace tipstaff::actors
@@ -62,6 +63,8 @@ struct Services {
   /// Null while the injection screen is off.
   actors::Classifier* classifier = nullptr;
   actors::PluginStore* plugins = nullptr;
+  /// Null for a log that has none.
+  actors::Archive* archive = nullptr;
 
   /// How many capabilities are held for each exec. It is detached when the last is dropped.
   std::map<AttemptId, std::size_t> launchers;

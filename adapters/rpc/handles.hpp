@@ -145,6 +145,7 @@ class Auditor : public Handle {
 
   Answer<api::Status> status();
   Answer<std::vector<Record>> read(std::uint64_t from, bool wait);
+  Answer<PolicySource> applied_policy(const AgentName& agent);
 };
 
 class Person : public Handle {
@@ -184,6 +185,8 @@ class Person : public Handle {
   Answer<std::vector<api::SkillState>> skills(const AgentName& agent);
 
   Answer<PluginShelf> plugins();
+
+  Answer<api::Archived> archive(Duration older_than);
 
   Answer<api::ConsoleLink> console_link();
   Answer<void> set_passphrase(const std::string& passphrase);

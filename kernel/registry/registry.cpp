@@ -101,6 +101,16 @@ void on(const State& state, const RemovePlugin& input, Step& step) {
               fmt::format("there is no plugin named '{}'", text::printable(input.name, 80)));
 }
 
+// These two speak of the log itself, and change no state. The store checks their signatures.
+
+void on(const State& /*state*/, const Attest& input, Step& step) {
+  step.record(Attested{input.cut.last});
+}
+
+void on(const State& /*state*/, const Discard& input, Step& step) {
+  step.record(Discarded{input.cut.last});
+}
+
 }  // namespace
 
 void step(const State& state, const Input& input, Step& step) {
@@ -119,6 +129,8 @@ void apply(State& state, const Event& event, Instant now) {
                  [&](const SecretRemoved& removed) { state.secrets.erase(removed.name); },
                  [&](const PluginLocked& locked) { state.plugins[locked.lock.name] = locked.lock; },
                  [&](const PluginRemoved& removed) { state.plugins.erase(removed.name); },
+                 [](const Attested&) {},
+                 [](const Discarded&) {},
              },
              event);
 }
