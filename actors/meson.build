@@ -10,6 +10,7 @@ actors_dep = declare_dependency(
     'persistent.cpp',
     'runtime.cpp',
     'scheduler.cpp',
+    'sleepers.cpp',
     dependencies: [kernel_dep, caf_dep, spdlog_dep, threads_dep],
   ),
   dependencies: [kernel_dep, spdlog_dep],

@@ -12,6 +12,7 @@
 
 #include "actors/protocol.hpp"
 #include "actors/scheduler.hpp"
+#include "actors/sleepers.hpp"
 #include "kernel/base/id.hpp"
 
 namespace tipstaff::actors {
@@ -28,6 +29,12 @@ struct OnLoopConfig : caf::actor_system_config {
   }
 };
 
+/// Whether the stream does without an actor between its inputs. Those have two or three, which may
+/// be days apart.
+bool sleeps(const Stream& stream) {
+  return stream.machine == Machine::approval;
+}
+
 /// Spawns, finds, rebuilds and retires the actors.
 class SupervisedRuntime final : public Runtime, private Supervisor {
  public:
@@ -35,7 +42,10 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
       : options_{options},
         stage_{.supervisor = *this, .loop = loop, .log = log, .clock = RecordClock{loop}},
         config_{loop, scheduler_},
-        system_{config_} {}
+        system_{config_},
+        sleepers_{loop, stage_.clock, [this](const Stream& stream) {
+                    deliver(stream, {.input = tick_input(stream.machine)});
+                  }} {}
 
   ~SupervisedRuntime() override {
     children_.clear();
@@ -48,6 +58,7 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
     if (!history) return failure(history.error());
 
     children_.clear();
+    sleepers_.clear();
     stage_.world = std::move(history->world);
     stage_.clock.advance_to(history->time);
     stage_.audience.skip_to(history->seq);
@@ -56,7 +67,11 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
 
     // The restart comes first, so that no approval is spent on a client that has gone.
     for (const Stream& stream : live_streams(stage_.world)) {
-      child_of(stream);
+      if (sleeps(stream)) {
+        put_to_sleep(stream);
+      } else {
+        child_of(stream);
+      }
       if (auto input = restart_input(stage_.world, stream)) deliver(stream, {std::move(*input)});
     }
     for (auto& [cause, message] : history->undelivered) {
@@ -127,6 +142,8 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
     PersistentActor actor;
     /// Messages that it has been sent and has not dealt with.
     std::size_t due = 0;
+    /// It holds back its next tick, which it would forget if it slept.
+    bool has_crashed = false;
   };
 
   std::optional<Refusal> present_refusal() const {
@@ -136,8 +153,20 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
 
   Child& child_of(const Stream& stream) {
     Child& child = children_[stream];
-    if (!child.actor) child.actor = spawn_persistent(system_, stage_, stream);
+    if (child.actor) return child;
+
+    if (const auto due = sleeps(stream) ? deadline(stage_.world, stream) : std::nullopt) {
+      sleepers_.remove(*due, stream);
+    }
+    child.actor = spawn_persistent(system_, stage_, stream);
     return child;
+  }
+
+  /// In an outage a tick would be refused and come again at once. Recovery sets every deadline
+  /// anew.
+  void put_to_sleep(const Stream& stream) {
+    const std::optional<Instant> due = deadline(stage_.world, stream);
+    if (due && !stage_.outage) sleepers_.add(*due, stream);
   }
 
   void deliver(const Stream& to, Delivery delivery) override {
@@ -149,12 +178,18 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   void handled(const Stream& stream) override {
     const auto child = children_.find(stream);
     if (child == children_.end() || --child->second.due > 0) return;
-    if (!is_live(stage_.world, stream)) children_.erase(child);
+    if (sleeps(stream) && !child->second.has_crashed) {
+      put_to_sleep(stream);
+      children_.erase(child);
+    } else if (!is_live(stage_.world, stream)) {
+      children_.erase(child);
+    }
   }
 
   void crashed(const Stream& stream) override {
     Child& child = child_of(stream);
     ++child.due;
+    child.has_crashed = true;
     when_recorded([this, stream, actor = child.actor](const Reply& recorded) {
       if (std::holds_alternative<Done>(recorded)) rebuild(stream);
       caf::anon_send(actor, Rebuilt{});
@@ -191,6 +226,7 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   OnLoopConfig config_;
   caf::actor_system system_;
   ByStream<Child> children_;
+  Sleepers sleepers_;
   Subscription retry_;
   std::vector<std::weak_ptr<std::function<void()>>> lookouts_;
   bool catching_up_ = false;

@@ -36,8 +36,8 @@ class Daemon {
     return submit(gate_stream(agent), gate::Input{gate::Judge{{attempt}, {}, action}});
   }
 
-  void ask(const std::string& attempt) {
-    const auto reply = judge(attempt, net::parse_url("GET", "https://api.test/").value());
+  void ask(const std::string& attempt, const std::string& path = "/") {
+    const auto reply = judge(attempt, net::parse_url("GET", "https://api.test" + path).value());
     loop.run();
     REQUIRE(std::get<Verdict>(reply->value()).outcome == Outcome::ask);
     watch = runtime->watch(attempt, [this](const Reply& notice) { notices.push_back(notice); });
@@ -191,6 +191,35 @@ TEST_CASE("a respawned approval keeps its original deadline") {
   CHECK(daemon.runtime->world().approvals.size() == 1);
   daemon.loop.run(seconds{1});
   CHECK(live_streams(daemon.runtime->world()).empty());
+}
+
+TEST_CASE("waiting approvals expire one by one, each at its own deadline") {
+  Daemon daemon;
+  for (int at = 0; at < 300; ++at) {
+    daemon.ask("r" + std::to_string(at), "/" + std::to_string(at));
+  }
+  daemon.loop.run(seconds{30});
+  daemon.ask("late", "/late");
+
+  daemon.loop.run(seconds{89});
+  CHECK(daemon.runtime->world().approvals.size() == 301);
+  daemon.loop.run(seconds{1});
+  CHECK(daemon.runtime->world().approvals.size() == 1);
+  daemon.loop.run(seconds{30});
+  CHECK(daemon.runtime->world().approvals.empty());
+}
+
+TEST_CASE("an approval that falls due during an outage expires once the store is healthy") {
+  Daemon daemon;
+  daemon.ask("r1");
+  daemon.log.broken = true;
+  std::ignore = daemon.judge("r2", Malformed{});
+  daemon.loop.run();
+  daemon.loop.run(minutes{3});
+
+  daemon.log.broken = false;
+  daemon.loop.run(seconds{1});
+  CHECK(daemon.runtime->world().approvals.empty());
 }
 
 TEST_CASE("recovery sends a message again only if its receiver has no record of it") {
