@@ -4,7 +4,6 @@
 #include "adapters/store/disk.hpp"
 #include "adapters/store/kept.hpp"
 #include "kernel/base/limits.hpp"
-#include "kernel/base/sha256.hpp"
 
 namespace tipstaff::store {
 namespace {
@@ -24,17 +23,6 @@ void copy_table(const Database& from, Database& to, Table table,
     if (table == Table::records) copied(row.row());
   }
   to.write(batch);
-}
-
-void copy_kept(const Folder& from, const Folder& to) {
-  must(os::make_private_folder(to.kept()));
-  for (const Digest& digest : list_kept(from)) {
-    // A file may be erased at any moment, and is then rightly absent from the copy.
-    const auto file = from.kept() / hex(digest);
-    const auto content = os::read_file(file);
-    if (content || exists(file))
-      must(os::write_private_file(to.kept() / hex(digest), must(content)));
-  }
 }
 
 }  // namespace

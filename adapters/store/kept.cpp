@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <utility>
@@ -16,63 +17,148 @@
 namespace tipstaff::store {
 namespace {
 
+/// A file and an fsync for each tool call would cost many times as much as its verdict.
+constexpr std::size_t largest_packed = Pack::largest_entry / 2;
+
 std::filesystem::path kept_file(const Folder& folder, const Digest& digest) {
   return folder.kept() / hex(digest);
 }
 
-}  // namespace
-
-Kept::Kept(Folder folder, std::string key) : folder_{std::move(folder)}, key_{std::move(key)} {}
-
-Digest Kept::keep(std::string_view content) {
-  const Digest digest = sha256(content);
-
-  // Writing it again would put a copy that is already on the disk at risk.
-  if (!holds_whole(digest)) {
-    const std::string nonce = os::random_bytes(crypto::aead_nonce_size);
-    replace_file(kept_file(folder_, digest),
-                 crypto::encrypt(key_, nonce, bytes_of(digest), content));
-  }
-
-  const std::lock_guard lock{mutex_};
-  unsynced_.insert(digest);
-  return digest;
+std::filesystem::path pack_folder(const Folder& folder) {
+  return folder.kept() / "packs";
 }
 
-void Kept::sync() {
-  std::set<Digest> due;
-  {
-    const std::lock_guard lock{mutex_};
-    due.swap(unsynced_);
-  }
-  for (const Digest& digest : due) {
-    sync_if_present(kept_file(folder_, digest));
-  }
-  if (!due.empty()) sync_if_present(folder_.kept());
+std::filesystem::path pack_file(const Folder& folder, std::uint64_t number) {
+  return pack_folder(folder) / std::to_string(number);
 }
 
-std::optional<std::string> Kept::fetch(const Digest& digest) const {
-  const auto path = kept_file(folder_, digest);
+std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  if (!exists(folder)) return names;
+  for (const auto& file : std::filesystem::directory_iterator{folder}) {
+    names.push_back(file.path().filename());
+  }
+  return names;
+}
+
+std::vector<std::uint64_t> pack_numbers(const Folder& folder) {
+  std::vector<std::uint64_t> numbers;
+  for (const std::string& name : names_in(pack_folder(folder))) {
+    std::uint64_t number = 0;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    if (std::to_string(number) == name) numbers.push_back(number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+std::vector<Digest> kept_alone(const Folder& folder) {
+  std::vector<Digest> digests;
+  for (const std::string& name : names_in(folder.kept())) {
+    if (const auto digest = digest_from_hex(name)) digests.push_back(*digest);
+  }
+  return digests;
+}
+
+std::optional<std::string> read_if_present(const std::filesystem::path& path) {
   const os::Fd file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   if (!file && errno == ENOENT) return std::nullopt;
   if (!file) throw system_fault("cannot open " + path.string());
+  return must(os::read_all(file.get(), path.string(), std::string::npos));
+}
 
-  const std::string sealed = must(os::read_all(file.get(), path.string(), std::string::npos));
-  auto content = crypto::decrypt(key_, bytes_of(digest), sealed);
+bool remove_if_present(const std::filesystem::path& path) {
+  if (::unlink(path.c_str()) == 0) return true;
+  if (errno == ENOENT) return false;
+  throw system_fault("cannot erase " + path.string());
+}
+
+}  // namespace
+
+Kept::Kept(Folder folder, std::string key)
+    : folder_{std::move(folder)}, key_{std::move(key)}, packs_{pack_numbers(folder_)} {}
+
+// Writing content again would put a copy that is already on the disk at risk, so only a damaged one
+// is replaced. A whole one is still synced, since the daemon that wrote it may not have got so far.
+Digest Kept::keep(std::string_view content) {
+  const Digest digest = sha256(content);
+  if (content.size() > largest_packed) {
+    keep_alone(digest, content);
+  } else {
+    keep_packed(digest, content);
+  }
+  return digest;
+}
+
+void Kept::keep_alone(const Digest& digest, std::string_view content) {
+  const auto file = kept_file(folder_, digest);
+  const auto earlier = read_if_present(file);
+  if (!earlier || !crypto::decrypt(key_, bytes_of(digest), *earlier)) {
+    replace_file(file, seal(digest, content));
+  }
+
+  const std::lock_guard lock{mutex_};
+  unsynced_.insert({file, folder_.kept()});
+}
+
+void Kept::keep_packed(const Digest& digest, std::string_view content) {
+  const std::lock_guard lock{mutex_};
+  if (!filling_) open_pack(packs_.empty() ? 1 : packs_.back());
+  filling_unsynced_ = true;
+
+  if (const auto earlier = filling_->find(digest)) {
+    if (crypto::decrypt(key_, bytes_of(digest), *earlier)) return;
+    filling_->erase({digest});
+  }
+  const std::string sealed = seal(digest, content);
+  while (!filling_->add(digest, sealed)) {
+    unsynced_.insert(pack_file(folder_, packs_.back()));
+    open_pack(packs_.back() + 1);
+  }
+}
+
+void Kept::open_pack(std::uint64_t number) {
+  must(os::make_private_folder(pack_folder(folder_)));
+  filling_ = Pack::open_to_add(pack_file(folder_, number));
+  if (packs_.empty() || packs_.back() != number) packs_.push_back(number);
+  unsynced_.insert({pack_folder(folder_), folder_.kept()});
+}
+
+std::string Kept::seal(const Digest& digest, std::string_view content) const {
+  const std::string nonce = os::random_bytes(crypto::aead_nonce_size);
+  return crypto::encrypt(key_, nonce, bytes_of(digest), content);
+}
+
+void Kept::sync() {
+  std::set<std::filesystem::path> due;
+  {
+    const std::lock_guard lock{mutex_};
+    due.swap(unsynced_);
+    if (std::exchange(filling_unsynced_, false)) due.insert(pack_file(folder_, packs_.back()));
+  }
+  std::ranges::for_each(due, sync_if_present);
+}
+
+std::optional<std::string> Kept::fetch(const Digest& digest) const {
+  auto sealed = read_if_present(kept_file(folder_, digest));
+  if (!sealed) sealed = find_packed(digest);
+  if (!sealed) return std::nullopt;
+
+  auto content = crypto::decrypt(key_, bytes_of(digest), *sealed);
   if (!content) {
-    throw Fault{Fault::Kind::damaged,
-                path.string() + " was altered, or was encrypted with another key"};
+    throw Fault{Fault::Kind::damaged, hex(digest) + " in " + folder_.kept().string() +
+                                          " was altered, or was encrypted with another key"};
   }
   return content;
 }
 
-bool Kept::holds_whole(const Digest& digest) const {
-  try {
-    return fetch(digest).has_value();
-  } catch (const Fault& fault) {
-    if (!fault.damaged()) throw;
-    return false;
+std::optional<std::string> Kept::find_packed(const Digest& digest) const {
+  const std::lock_guard lock{mutex_};
+  for (auto number = packs_.rbegin(); number != packs_.rend(); ++number) {
+    const auto pack = Pack::open(pack_file(folder_, *number), Pack::Access::read);
+    if (auto sealed = pack ? pack->find(digest) : std::nullopt) return sealed;
   }
+  return std::nullopt;
 }
 
 std::optional<Digest> digest_from_hex(std::string_view text) {
@@ -87,24 +173,55 @@ std::optional<Digest> digest_from_hex(std::string_view text) {
 }
 
 std::vector<Digest> list_kept(const Folder& folder) {
-  std::vector<Digest> digests;
-  if (!exists(folder.kept())) return digests;
-
-  for (const auto& file : std::filesystem::directory_iterator{folder.kept()}) {
-    if (const auto digest = digest_from_hex(file.path().filename().string()))
-      digests.push_back(*digest);
+  std::vector<Digest> digests = kept_alone(folder);
+  for (const std::uint64_t number : pack_numbers(folder)) {
+    if (const auto pack = Pack::open(pack_file(folder, number), Pack::Access::read)) {
+      std::ranges::copy(pack->list(), std::back_inserter(digests));
+    }
   }
+
+  std::ranges::sort(digests);
+  digests.erase(std::ranges::unique(digests).begin(), digests.end());
   return digests;
 }
 
-bool erase_kept(const Folder& folder, const Digest& digest) {
-  const auto path = kept_file(folder, digest);
-  if (::unlink(path.c_str()) != 0) {
-    if (errno == ENOENT) return false;
-    throw system_fault("cannot erase " + path.string());
+std::set<Digest> erase_kept(const Folder& folder, const std::set<Digest>& digests) {
+  std::set<Digest> erased;
+  for (const Digest& digest : digests) {
+    if (remove_if_present(kept_file(folder, digest))) erased.insert(digest);
   }
-  sync_if_present(folder.kept());
-  return true;
+  if (!erased.empty()) sync_if_present(folder.kept());
+
+  const std::vector<std::uint64_t> numbers = pack_numbers(folder);
+  for (const std::uint64_t number : numbers) {
+    const auto file = pack_file(folder, number);
+    auto pack = Pack::open(file, Pack::Access::erase);
+    const std::vector<Digest> found = pack ? pack->erase(digests) : std::vector<Digest>{};
+    if (found.empty()) continue;
+    erased.insert(found.begin(), found.end());
+    sync_if_present(file);
+
+    // A daemon may be adding to the last one.
+    if (number != numbers.back() && pack.value().list().empty()) remove_if_present(file);
+  }
+  return erased;
+}
+
+void copy_kept(const Folder& from, const Folder& to) {
+  // A file may be erased at any moment, and is then rightly absent from the copy.
+  const auto copy = [](const std::filesystem::path& file, const std::filesystem::path& target) {
+    if (const auto content = read_if_present(file)) must(os::write_private_file(target, *content));
+  };
+
+  must(os::make_private_folder(to.kept()));
+  must(os::make_private_folder(pack_folder(to)));
+  for (const Digest& digest : kept_alone(from)) {
+    copy(kept_file(from, digest), kept_file(to, digest));
+  }
+  for (const std::uint64_t number : pack_numbers(from)) {
+    copy(pack_file(from, number), pack_file(to, number));
+  }
+  sync_if_present(to.kept());
 }
 
 }  // namespace tipstaff::store

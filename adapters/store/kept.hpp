@@ -1,7 +1,8 @@
-// Content beside the log: one encrypted file for each digest. Records hold only the digest, so
-// erasing a file breaks no hash. Every failure is a Fault.
+// Content beside the log, encrypted: a file for each large one, and packs for the small ones.
+// Records hold only the digest, so erasing breaks no hash. Every failure is a Fault.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <mutex>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "adapters/store/layout.hpp"
+#include "adapters/store/pack.hpp"
 
 namespace tipstaff::store {
 
@@ -29,12 +31,21 @@ class Kept {
   [[nodiscard]] std::optional<std::string> fetch(const Digest& digest) const;
 
  private:
-  [[nodiscard]] bool holds_whole(const Digest& digest) const;
+  void keep_alone(const Digest& digest, std::string_view content);
+  void keep_packed(const Digest& digest, std::string_view content);
+  void open_pack(std::uint64_t number);
+  [[nodiscard]] std::optional<std::string> find_packed(const Digest& digest) const;
+  [[nodiscard]] std::string seal(const Digest& digest, std::string_view content) const;
 
   Folder folder_;
   std::string key_;
-  std::mutex mutex_;
-  std::set<Digest> unsynced_;
+
+  mutable std::mutex mutex_;
+  /// The packs' numbers, in order. The last is `filling_`, once something has been added.
+  std::vector<std::uint64_t> packs_;
+  std::optional<Pack> filling_;
+  bool filling_unsynced_ = false;
+  std::set<std::filesystem::path> unsynced_;
 };
 
 /// The digest that names a kept file. Empty unless `text` is 64 lower-case hexadecimal digits.
@@ -43,7 +54,11 @@ std::optional<Digest> digest_from_hex(std::string_view text);
 /// The digests of all that is kept.
 std::vector<Digest> list_kept(const Folder& folder);
 
-/// Whether there was anything to erase. It needs no key, and is safe beside a running daemon.
-bool erase_kept(const Folder& folder, const Digest& digest);
+/// Those that were there to erase. It needs no key, and is safe beside a running daemon. Each call
+/// looks through every pack, so give it many at once.
+std::set<Digest> erase_kept(const Folder& folder, const std::set<Digest>& digests);
+
+/// Makes a synced copy of all that is kept.
+void copy_kept(const Folder& from, const Folder& to);
 
 }  // namespace tipstaff::store

@@ -13,6 +13,7 @@ store_dep = declare_dependency(
     'index.cpp',
     'kept.cpp',
     'log.cpp',
+    'pack.cpp',
     'reader.cpp',
     'recovery.cpp',
     'seal.cpp',

@@ -132,16 +132,17 @@ def test_a_log_that_was_rolled_back_fails_against_a_kept_checkpoint(tipstaff):
 def test_erased_content_is_gone_and_the_log_still_verifies(tipstaff, origin):
     client = tipstaff.spawn_run("curl", "-d", "notes", origin.url(), policy=tipstaff.policy(origin))
     question = tipstaff.wait_for_approval()["id"]
-    kept = tipstaff.home / "log" / "kept" / hashlib.sha256(b"notes").hexdigest()
+    digest = hashlib.sha256(b"notes").digest()
+    pack = tipstaff.home / "log" / "kept" / "packs" / "1"
 
     assert "still needs" in tipstaff("replay", "erase", question, status=1).stderr
     assert tipstaff.json("replay", "erase", "--all") == {"erased": []}
-    assert kept.exists()
+    assert digest in pack.read_bytes()
 
     tipstaff("deny", question)
     client.wait()
-    assert tipstaff.json("replay", "erase", question) == {"erased": [kept.name]}
-    assert not kept.exists()
+    assert tipstaff.json("replay", "erase", question) == {"erased": [digest.hex()]}
+    assert digest not in pack.read_bytes()
     replay(tipstaff, "verify")
 
 

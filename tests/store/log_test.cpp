@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "adapters/store/audit.hpp"
-#include "adapters/store/kept.hpp"
 #include "adapters/store/packed.hpp"
 #include "kernel/merkle/proof.hpp"
 #include "schemas/log.capnp.h"
@@ -199,28 +198,6 @@ TEST_CASE("Recovery refuses a log that contradicts its checkpoint, and leaves it
   CHECK_THAT(opened.error(), contains(cause));
   scratch.close();
   CHECK(scratch.fingerprint() == before);
-}
-
-TEST_CASE("Kept content is encrypted, and can be erased") {
-  ScratchLog scratch;
-  scratch.open();
-  const Digest digest = must(scratch.log->keep("the held body"));
-  const auto file = scratch.folder.kept() / hex(digest);
-
-  CHECK(digest == sha256("the held body"));
-  CHECK_THAT(must(os::read_file(file)), !contains("held body"));
-  CHECK_FALSE(must(scratch.log->fetch(sha256("never kept"))));
-  scratch.open();
-  CHECK(must(scratch.log->fetch(digest)) == "the held body");
-
-  test::flip_middle_byte(file);
-  CHECK_FALSE(scratch.log->fetch(digest));
-  must(scratch.log->keep("the held body"));
-  CHECK(must(scratch.log->fetch(digest)) == "the held body");
-
-  CHECK(erase_kept(scratch.folder, digest));
-  CHECK_FALSE(must(scratch.log->fetch(digest)));
-  CHECK(scratch.try_sync());
 }
 
 TEST_CASE("Proofs built from the stored hashes lead to the signed root") {

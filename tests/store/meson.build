@@ -3,6 +3,7 @@ test(
   executable(
     'store-tests',
     'crypto_test.cpp',
+    'kept_test.cpp',
     'log_test.cpp',
     'merkle_test.cpp',
     'render_test.cpp',

@@ -72,17 +72,16 @@ Result<int> run_erase(const Invocation& given) {
   if (given.ids.empty() && !given.all)
     return failure("say what to erase: an id, a digest, or --all");
   const store::Reader log = open_log(given);
-  auto digests = content_to_erase(log, given);
-  if (!digests) return failure(digests.error());
+  const auto wanted = content_to_erase(log, given);
+  if (!wanted) return failure(wanted.error());
 
-  std::erase_if(*digests,
-                [&](const Digest& digest) { return !store::erase_kept(log.folder, digest); });
+  const std::set<Digest> erased = store::erase_kept(log.folder, {wanted->begin(), wanted->end()});
   if (given.json) {
     const auto quoted = [](const Digest& digest) { return render::json_string(hex(digest)); };
-    fmt::print("{}\n", JsonObject{}.json("erased", json_array(*digests, quoted)).str());
+    fmt::print("{}\n", JsonObject{}.json("erased", json_array(erased, quoted)).str());
   } else {
     fmt::print("Erased {} of the kept bodies and arguments. Their records are unchanged.\n",
-               digests->size());
+               erased.size());
   }
   return 0;
 }
