@@ -1,5 +1,9 @@
 // The part of the Person capability that answers questions and takes grants back.
 #include <algorithm>
+#include <queue>
+#include <span>
+#include <tuple>
+#include <unordered_set>
 
 #include "actors/capabilities/definitions.hpp"
 #include "actors/capabilities/lookup.hpp"
@@ -16,18 +20,39 @@ namespace {
 /// large for one message.
 constexpr std::size_t page_weight = 8 * mebibyte;
 
+constexpr std::size_t most_summaries = 4096;
+
 struct OpenApproval {
   const AgentName* agent;
   const Question* question;
   bool approved;
 };
 
-std::vector<OpenApproval> open_approvals(const World& world) {
-  std::vector<OpenApproval> open;
-  for (const auto& [stream, state] : world.approvals) {
-    if (state.question) open.push_back({&stream.agent, &*state.question, state.approved});
+/// Visits the open approvals in the order of their ids, from `first` on, until `visit` says false.
+/// Each agent's are in that order already, so the work does not grow with those that are passed
+/// over.
+template <class Visit>
+void visit_approvals(const World& world, std::string_view first, const Visit& visit) {
+  using Place = ByStream<approval::State>::const_iterator;
+  const auto later = [](Place left, Place right) { return left->first.id > right->first.id; };
+  std::priority_queue<Place, std::vector<Place>, decltype(later)> heads{later};
+  const auto offer = [&](Place place, const AgentName& agent) {
+    if (place != world.approvals.end() && place->first.agent == agent) heads.push(place);
+  };
+
+  for (auto place = world.approvals.begin(); place != world.approvals.end();) {
+    const AgentName& agent = place->first.agent;
+    offer(world.approvals.lower_bound(approval_stream(agent, {std::string{first}})), agent);
+    place = world.approvals.lower_bound(approval_stream({agent.text + '\0'}, {}));
   }
-  return open;
+
+  while (!heads.empty()) {
+    const Place head = heads.top();
+    heads.pop();
+    const auto& [stream, state] = *head;
+    if (state.question && !visit({&stream.agent, &*state.question, state.approved})) return;
+    offer(std::next(head), stream.agent);
+  }
 }
 
 /// Large arguments are not read for a line that would show only their start.
@@ -37,7 +62,7 @@ std::string summary_with_arguments(Services& services, const Question& question)
 
   auto& known = services.summaries;
   if (const auto found = known.find(question.digest); found != known.end()) return found->second;
-  if (known.size() > 2 * services.runtime.world().approvals.size()) known.clear();
+  if (known.size() >= most_summaries) known.clear();
 
   const auto arguments = services.runtime.log().fetch(call->arguments).value_or(std::nullopt);
   return known[question.digest] = summary_of(question.action, arguments.value_or(""));
@@ -56,12 +81,14 @@ api::Pending pending_of(Services& services, const OpenApproval& open) {
 
 /// Approved ones count too, because a person can deny one until it is spent.
 Answer<api::Pending> find_question(Services& services, std::string_view typed) {
-  const std::vector<OpenApproval> open = open_approvals(services.runtime.world());
+  std::vector<OpenApproval> open;
   std::vector<std::string_view> ids;
-  ids.reserve(open.size());
-  for (const OpenApproval& approval : open) {
-    ids.emplace_back(approval.question->id.text);
-  }
+  visit_approvals(services.runtime.world(), typed, [&](OpenApproval one) {
+    if (!one.question->id.text.starts_with(typed)) return false;
+    open.push_back(one);
+    ids.emplace_back(one.question->id.text);
+    return true;
+  });
   return find_by_prefix(ids, typed, "open question").map([&](std::size_t at) {
     return pending_of(services, open[at]);
   });
@@ -97,20 +124,44 @@ Answer<api::HeldGrant> find_grant(const World& world, std::string_view typed, In
 
 void Person::approvals(const std::string& after, Then<std::vector<api::Pending>> then) {
   bearer_.show(std::move(then), [&](const World& world) {
-    std::vector<OpenApproval> open = open_approvals(world);
-    std::erase_if(open, [&](const OpenApproval& one) {
-      return one.approved || one.question->id.text <= after;
-    });
-    std::ranges::sort(open, {}, [](const OpenApproval& one) { return one.question->id; });
-
     std::vector<api::Pending> page;
     std::size_t weight = 0;
-    for (const OpenApproval& one : open) {
+    visit_approvals(world, after, [&](OpenApproval one) {
+      if (one.approved || one.question->id.text == after) return true;
       page.push_back(pending_of(bearer_.services(), one));
       weight += weight_of(one.question->action, bearer_.services().limits);
-      if (weight >= page_weight) break;
-    }
+      return weight < page_weight;
+    });
     return page;
+  });
+}
+
+void Person::foremost(std::size_t most, const std::vector<std::string>& known,
+                      Then<Foremost> then) {
+  bearer_.show(std::move(then), [&](const World& world) {
+    struct Ranked {
+      std::pair<bool, Instant> rank;
+      OpenApproval open;
+      bool is_known;
+    };
+    std::unordered_set<std::string_view> gone{known.begin(), known.end()};
+    std::vector<Ranked> waiting;
+    for (const auto& [stream, state] : world.approvals) {
+      if (!state.question || state.approved) continue;
+      waiting.push_back({{state.question->parked, state.question->asked},
+                         {&stream.agent, &*state.question, false},
+                         gone.erase(stream.id) > 0});
+    }
+
+    Foremost foremost{.gone = {gone.begin(), gone.end()}, .waiting = waiting.size()};
+    const auto last = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(most, waiting.size()));
+    std::ranges::partial_sort(waiting, last, {}, [](const Ranked& one) {
+      return std::tie(one.rank, one.open.question->id);
+    });
+    for (const Ranked& one : std::span{waiting.begin(), last}) {
+      if (!one.is_known) foremost.fresh.push_back(pending_of(bearer_.services(), one.open));
+    }
+    return foremost;
   });
 }
 

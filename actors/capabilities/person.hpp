@@ -14,6 +14,14 @@ class PluginShelf;
 
 class Session;
 
+/// How a list of the unanswered questions is brought up to date.
+struct Foremost {
+  std::vector<api::Pending> fresh;
+  /// The ids of those in the list that no longer wait.
+  std::vector<std::string> gone;
+  std::size_t waiting = 0;
+};
+
 /// Consent and configuration. schemas/api.capnp specifies it. Whoever makes one vouches that a
 /// person has logged in.
 class Person {
@@ -30,6 +38,9 @@ class Person {
   void apply_policy(const AgentName& agent, const PolicySource& policy, Then<void> then);
 
   void approvals(const std::string& after, Then<std::vector<api::Pending>> then);
+  /// Of the first `most` questions, those that are not `known`. The ones that something waits on
+  /// come before the parked ones, and then the oldest first.
+  void foremost(std::size_t most, const std::vector<std::string>& known, Then<Foremost> then);
   void inspect(const std::string& approval, Then<api::Detail> then);
   void decide(const std::string& approval, const api::Answer& answer, Then<api::Pending> then);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <set>
 #include <span>
 
 #include <boost/json/array.hpp>
@@ -21,6 +20,9 @@ namespace {
 using capabilities::Person;
 
 constexpr std::size_t denials_per_turn = 50;
+
+/// A page gets the further questions as these are answered.
+constexpr std::size_t most_listed = 2000;
 
 template <class Item>
 json::array views_of(const std::vector<Item>& items) {
@@ -63,22 +65,13 @@ io::Task<WebResponse> await_changes(const Visit& visit) {
 /// Gives only the difference from the questions that the page already has.
 io::Task<WebResponse> list_questions(const Visit& visit) {
   const std::vector<std::string> known = visit.given.texts("known");
-  std::set<std::string> gone{known.begin(), known.end()};
-  json::array fresh;
+  const auto change =
+      co_await call<capabilities::Foremost>(visit.person, &Person::foremost, most_listed, known);
+  if (!change) co_return reply_with(change.error());
 
-  for (std::string after;;) {
-    const auto page =
-        co_await call<std::vector<api::Pending>>(visit.person, &Person::approvals, after);
-    if (!page) co_return reply_with(page.error());
-    if (page->empty()) break;
-
-    for (const api::Pending& pending : *page) {
-      if (gone.erase(pending.question.id.text) == 0) fresh.emplace_back(view_of(pending));
-    }
-    after = page->back().question.id.text;
-  }
-  co_return reply_with(
-      json::object{{"fresh", std::move(fresh)}, {"gone", json::array(gone.begin(), gone.end())}});
+  co_return reply_with(json::object{{"fresh", views_of(change->fresh)},
+                                    {"gone", json::array(change->gone.begin(), change->gone.end())},
+                                    {"waiting", change->waiting}});
 }
 
 io::Task<WebResponse> show_question(const Visit& visit) {

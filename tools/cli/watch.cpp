@@ -18,7 +18,11 @@
 namespace tipstaff::cli {
 namespace {
 
-constexpr int look_again_ms = 200;
+constexpr Duration shortest_pause{200};
+
+/// Listing very many questions is work for the daemon, so it is done less often.
+constexpr std::size_t many_questions = 1000;
+constexpr int pause_per_look = 4;
 
 /// By scope.
 constexpr std::array<std::string_view, 5> scope_keys{"o", "t", "s", "h", "d"};
@@ -45,11 +49,16 @@ class Watcher {
   Result<int> run() {
     fmt::print("Watching for questions. Ctrl-C ends it.\n");
     while (true) {
+      const auto began = std::chrono::steady_clock::now();
       if (auto looked = look(); !looked) return failure(looked.error());
       if (std::fflush(stdout) == EOF) return 0;
 
+      const auto took = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - began);
+      const Duration pause = listed_ > many_questions
+                                 ? std::max(shortest_pause, took * pause_per_look)
+                                 : shortest_pause;
       pollfd typed{.fd = interactive_ ? STDIN_FILENO : -1, .events = POLLIN};
-      if (::poll(&typed, 1, look_again_ms) > 0 && !take_line()) return 0;
+      if (::poll(&typed, 1, static_cast<int>(pause.count())) > 0 && !take_line()) return 0;
     }
   }
 
@@ -60,6 +69,7 @@ class Watcher {
       fmt::print("\nThe daemon has gone. Waiting for it.\n");
       std::fflush(stdout);
       shown_.reset();
+      listed_ = 0;
       auto back = rejoin().and_then(&rpc::Login::person);
       if (!back) return failure(back.error());
       person_ = std::move(*back);
@@ -74,9 +84,12 @@ class Watcher {
   }
 
   void show_next(const std::vector<api::Pending>& open) {
-    const auto is_open = [&](const ApprovalId& id) {
-      return std::ranges::any_of(open, [&](const auto& one) { return one.question.id == id; });
-    };
+    listed_ = open.size();
+    std::set<ApprovalId> ids;
+    for (const api::Pending& pending : open) {
+      ids.insert(pending.question.id);
+    }
+    const auto is_open = [&](const ApprovalId& id) { return ids.contains(id); };
     std::erase_if(passed_, [&](const ApprovalId& id) { return !is_open(id); });
     if (shown_ && !is_open(shown_->question.id)) {
       fmt::print("\n{} no longer needs an answer.\n", shown_->question.id.text);
@@ -142,6 +155,7 @@ class Watcher {
   bool interactive_ = ::isatty(STDIN_FILENO) != 0;
   std::optional<api::Pending> shown_;
   std::set<ApprovalId> passed_;
+  std::size_t listed_ = 0;
 };
 
 }  // namespace

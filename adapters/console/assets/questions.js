@@ -20,6 +20,8 @@ const LISTED_IN_DIALOG = 5;
 
 /** @type {Map<string, Question>} */
 const waiting = new Map();
+/** How many more wait than the daemon has listed. */
+let unlisted = 0;
 /** @type {Group[]} */
 let groups = [];
 /** @type {Question | undefined} */
@@ -66,9 +68,10 @@ function draw() {
   calm.hidden = !panes.hidden;
   list.show(groups, chosen);
 
-  questionCount.hidden = waiting.size === 0;
-  questionCount.textContent = waiting.size.toLocaleString("en");
-  document.title = waiting.size > 0 ? `(${waiting.size}) Tipstaff` : "Tipstaff";
+  const count = waiting.size + unlisted;
+  questionCount.hidden = count === 0;
+  questionCount.textContent = count.toLocaleString("en");
+  document.title = count > 0 ? `(${count}) Tipstaff` : "Tipstaff";
 }
 
 /** @param {Question | undefined} question */
@@ -110,12 +113,13 @@ function drop(ids) {
 }
 
 async function refresh() {
-  const { fresh, gone } = await call("questions", { known: [...waiting.keys()] });
+  const { fresh, gone, waiting: count } = await call("questions", { known: [...waiting.keys()] });
   const answeredHere = chosen && card.answers?.sent && gone.includes(chosen.id);
   if (answeredHere) drop(gone);
 
   gone.forEach((id) => waiting.delete(id));
   fresh.sort((one, other) => one.asked - other.asked).forEach((one) => waiting.set(one.id, one));
+  unlisted = Math.max(0, count - waiting.size);
   regroup();
 
   if (chosen && !waiting.has(chosen.id)) {
@@ -126,7 +130,7 @@ async function refresh() {
   }
   if (!chosen && endedUntil === 0) choose(inOrder()[0]);
   else draw();
-  announce(fresh, waiting.size);
+  announce(fresh, count);
 }
 
 /**

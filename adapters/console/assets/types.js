@@ -117,7 +117,7 @@
  * @property {{key: string}} login
  * @property {object} logout
  * @property {Changes} changes
- * @property {{fresh: Question[], gone: string[]}} questions
+ * @property {{fresh: Question[], gone: string[], waiting: number}} questions
  * @property {Detail} question
  * @property {object} approve
  * @property {{denied: number}} deny
