@@ -1,8 +1,8 @@
 // A complete harness: everything that stands between a user, a model and its tools.
 //
 //     c++ -std=c++20 harness.cpp $(pkg-config --cflags --libs tipstaff) -o harness
-//     export TIPSTAFF_TOKEN=$(tipstaff agent add helper --policy harness.toml)
-//     export CHANNEL_TOKEN=$(tipstaff token channel helper)
+//     token=$(tipstaff agent add helper --policy harness.toml)
+//     export CHANNEL_TOKEN=$(tipstaff token channel helper) TIPSTAFF_TOKEN=$token
 //     echo 'deploy {"env":"prod"}' | ./harness [--unattended]
 //     ./harness --resume
 //

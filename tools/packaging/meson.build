@@ -91,6 +91,12 @@ install_subdir(
   install_dir: datadir / 'tipstaff',
 )
 
+install_subdir(
+  '../plugins',
+  exclude_directories: 'csv/__pycache__',
+  install_dir: datadir / 'tipstaff',
+)
+
 install_subdir('../../docs', strip_directory: true, install_dir: datadir / 'doc/tipstaff')
 install_data('../../LICENSE', install_dir: datadir / 'doc/tipstaff')
 install_subdir(
