@@ -52,11 +52,31 @@ client_header = custom_target(
 )
 
 # Static, because the values grow with the schemas. It is the wire format that stays the same.
-client_library = static_library('tipstaff', dependencies: rpc_client_dep, install: true)
+# Meson 1.0 cannot join the libraries itself: it miscounts the objects of a unity build.
+client_library = custom_target(
+  output: 'libtipstaff.a',
+  command: [
+    python,
+    files('join_archives.py'),
+    find_program('ar'),
+    '@OUTPUT@',
+    'adapters/rpc/librpc-client.a',
+    'adapters/os/libos.a',
+    'kernel/libkernel.a',
+    'schemas/libapi-schema.a',
+    'schemas/libschemas.a',
+    'schemas/libvalues.a',
+  ],
+  # It links each of those.
+  depends: tipstaff,
+  install: true,
+  install_dir: get_option('libdir'),
+)
 client_dep = declare_dependency(
   sources: client_header,
   include_directories: '.',
   link_with: client_library,
+  dependencies: rpc_client_dep.partial_dependency(link_args: true),
 )
 
 # Named by hand, since Meson would pass on Boost's -isystem/usr/include, which breaks libstdc++.
