@@ -4,6 +4,7 @@ os_dep = declare_dependency(
     'beneath.cpp',
     'files.cpp',
     'home.cpp',
+    'sanitizer.cpp',
     'signals.cpp',
     'spawn.cpp',
     'terminal.cpp',

@@ -36,6 +36,10 @@ class Tipstaff:
             # No test may reach an engine that it did not start.
             "DOCKER_HOST": f"unix://{root}/no-engine.sock",
         }
+        if os.environ.get("TIPSTAFF_SANITIZED"):
+            # The daemon has no terminal to report to, and a test may expect a command to fail.
+            self.env["ASAN_OPTIONS"] = f"log_path={root}/sanitizer"
+            self.env["UBSAN_OPTIONS"] = f"log_path={root}/sanitizer:print_stacktrace=1"
         # A test that damages the log on purpose turns this off.
         self.verify_at_end = True
         self._processes = []
@@ -141,6 +145,8 @@ class Tipstaff:
                 self.kill_daemon()
 
     def verify(self):
+        reports = [report.read_text(errors="replace") for report in self.root.glob("sanitizer.*")]
+        assert not reports, "\n".join(reports)
         if self.verify_at_end and (self.home / "log").exists():
             self("replay", "verify")
 
