@@ -160,16 +160,13 @@ class BundleCheck {
 
 Result<Range> write_bundle(const store::Reader& log, Range range, std::ostream& out,
                            const Progress& progress) {
-  const store::Cursor newest = log.database.up_to(store::Table::seals);
-  const auto seal = store::open_seal(log.key, newest.valid() ? newest.value() : "");
-  if (!seal) return failure("the log's newest checkpoint " + seal.error());
-
-  range.last = std::min(range.last, seal->head.size);
+  const store::Seal seal = store::newest_seal(log);
+  range.last = std::min(range.last, seal.head.size);
   if (range.first > range.last) return failure("no record in that range is under a checkpoint");
 
-  const BundleHeader header{log.key, seal->checkpoint, range,
+  const BundleHeader header{log.key, seal.checkpoint, range,
                             merkle::Frontier::over(log.subtrees(), 0, range.first - 1),
-                            merkle::consistency_proof(log.subtrees(), range.last, seal->head.size)};
+                            merkle::consistency_proof(log.subtrees(), range.last, seal.head.size)};
   out << header_line(header) << '\n';
 
   merkle::Frontier tree = header.before;
@@ -190,7 +187,7 @@ Result<Range> write_bundle(const store::Reader& log, Range range, std::ostream& 
   }
 
   if (!out.flush()) return failure("cannot write the bundle");
-  if (!merkle::extends(seal->head, tree.head(), header.proof)) {
+  if (!merkle::extends(seal.head, tree.head(), header.proof)) {
     return failure("the records do not match the log's checkpoint: see tipstaff replay verify");
   }
   return range;

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <exception>
 #include <utility>
 
 #include "adapters/store/encoding.hpp"
+#include "adapters/store/full_state.hpp"
+#include "kernel/base/sha256.hpp"
 #include "kernel/machine/leaves.hpp"
 
 namespace tipstaff::replay {
@@ -28,8 +31,30 @@ Result<Transition> step_again(const World& world, const Record& record) {
 
 }  // namespace
 
-Derivation::Derivation(History start)
-    : history_{std::move(start)}, seq_{history_.seq}, time_{history_.time} {}
+Derivation::Derivation(History start, std::optional<merkle::PublicKey> key)
+    : history_{std::move(start)},
+      seq_{history_.seq},
+      time_{history_.time},
+      key_{std::move(key)},
+      start_{seq_} {}
+
+void Derivation::check_state(std::string_view bytes, const snapshot::Tree& tree, bool attested) {
+  states_[seq_] = sha256(bytes);
+  if (findings_.disorder || findings_.unreadable_from || findings_.false_snapshot) return;
+
+  auto stated = store::decode_state(bytes);
+  snapshot::Snapshot derived = store::snapshot_of(history_, tree);
+  if (stated) derived.rules = stated->rules;
+  if (stated && *stated == derived) return;
+
+  if (!stated || stated->rules == rules_version || stated->seq != seq_ || stated->tree != tree) {
+    findings_.false_snapshot = {.message = store::name_state(seq_) +
+                                           " is not the state that the records make"};
+    return;
+  }
+  ++findings_.other_states;
+  if (attested) history_ = store::position_of(std::move(*stated)).value().history;
+}
 
 void Derivation::check_snapshot(const store::Reader& log, const snapshot::Tree& tree) {
   if (findings_.disorder || findings_.unreadable_from || findings_.false_snapshot) return;
@@ -71,6 +96,7 @@ Result<void> Derivation::check(std::string_view bytes, const Result<Record>& dec
   }
 
   if (auto caused = check_cause(*decoded); !caused) return caused;
+  if (auto vouched = check_retention(*decoded); !vouched) return vouched;
   derive(*decoded);
   try {
     absorb(history_, *decoded);
@@ -96,6 +122,24 @@ Result<void> Derivation::check_cause(const Record& record) const {
     return failure(fmt::format("takes another message than record {} sent", record.cause->seq));
   }
   return {};
+}
+
+Result<void> Derivation::check_retention(const Record& record) {
+  if (!key_ || record.stream.machine != Machine::registry) return {};
+
+  if (const auto* discard = as<registry::Discard>(record.input)) {
+    if (!store::is_signed(*key_, *discard))
+      return failure("discards bundles without the log's key");
+    findings_.discarded = std::max(findings_.discarded, discard->cut.last);
+  }
+  if (!is<registry::Attest>(record.input)) return {};
+
+  const auto cut = store::cut_in(*key_, record);
+  if (!cut) return failure("is a full-state record that the log's key did not sign");
+  const auto state = states_.find(cut->last);
+  if (cut->last <= start_ || (state != states_.end() && state->second == cut->state)) return {};
+  return failure(fmt::format("binds {}, which {}", store::name_state(cut->last),
+                             state == states_.end() ? "is missing" : "was altered"));
 }
 
 void Derivation::derive(const Record& record) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,7 +31,7 @@ struct Differences {
 struct Findings {
   /// The first record that no daemon can have written, whatever its rules.
   std::optional<store::Damage> disorder;
-  /// The first snapshot that is not what the records before it amount to.
+  /// The first snapshot or full state that is not what the records before it amount to.
   std::optional<store::Damage> false_snapshot;
   /// Under today's rules, where there must be none.
   Differences divergences;
@@ -43,12 +44,18 @@ struct Findings {
   /// The last record that differs under other rules, or is unreadable. Only a signature can vouch
   /// for such a record, since anybody can write those excuses.
   std::uint64_t last_excused = 0;
+  /// Full states that were made under other rules, and are not what today's make of the records.
+  std::uint64_t other_states = 0;
+  /// The bundles up to this record may have been deleted, by the log's own account.
+  std::uint64_t discarded = 0;
 };
 
 /// Follows the recorded events rather than the derived ones, so one difference causes no others.
 class Derivation {
  public:
-  explicit Derivation(History start = {});
+  /// Given the log's key, it also checks the records about the archive. It must then be shown every
+  /// full state, when it gets there.
+  explicit Derivation(History start = {}, std::optional<merkle::PublicKey> key = {});
 
   /// Takes the next record's bytes, with what `store::decode` made of them.
   void take(std::string_view bytes, const Result<Record>& decoded);
@@ -56,16 +63,27 @@ class Derivation {
   /// Holds the log's snapshot after the last record taken, if it has one, to that state and tree.
   void check_snapshot(const store::Reader& log, const snapshot::Tree& tree);
 
+  /// The same for a full state. One that is `attested` is what the daemon went on from, so it is
+  /// taken over even where other rules made it differently.
+  void check_state(std::string_view bytes, const snapshot::Tree& tree, bool attested);
+
+  /// The last record taken.
+  [[nodiscard]] std::uint64_t seq() const { return seq_; }
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
   Result<void> check(std::string_view bytes, const Result<Record>& decoded);
   [[nodiscard]] Result<void> check_cause(const Record& record) const;
+  Result<void> check_retention(const Record& record);
   void derive(const Record& record);
 
   History history_;
   std::uint64_t seq_;
   Instant time_;
+  std::optional<merkle::PublicKey> key_;
+  std::uint64_t start_;
+  /// The digests of the full states, by the record that each follows.
+  std::map<std::uint64_t, Digest> states_;
   Findings findings_;
 };
 

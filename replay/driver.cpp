@@ -7,6 +7,13 @@ namespace tipstaff::replay {
 
 Driver::Driver(Sink sink, Instant now) : sink_{std::move(sink)}, now_{now} {}
 
+Driver::Driver(Sink sink, History start)
+    : sink_{std::move(sink)}, now_{start.time}, history_{std::move(start)} {
+  for (const Stream& stream : live_streams(history_.world)) {
+    if (const auto due = deadline(history_.world, stream)) timers_.insert({*due, stream});
+  }
+}
+
 Reply Driver::submit(const Stream& stream, Input input) {
   Reply reply = take({.stream = stream, .input = std::move(input)});
   while (!history_.undelivered.empty()) {

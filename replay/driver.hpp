@@ -16,6 +16,9 @@ class Driver {
   /// `sink` sees each step as the record that a daemon would have written.
   explicit Driver(Sink sink, Instant now = {});
 
+  /// Goes on from there.
+  Driver(Sink sink, History start);
+
   /// Takes the input, and then all the messages that come of it.
   Reply submit(const Stream& stream, Input input);
 

@@ -236,7 +236,8 @@ void frame(Incident& incident, const store::Reader& log, const Filter& filter,
 
 Incident gather_incident(const store::Reader& log, Range range, const Filter& filter,
                          const Progress& progress) {
-  Incident incident{.range = range, .verification = verify(log, {.progress = progress})};
+  Incident incident{.range = range,
+                    .verification = verify(log, {.progress = progress, .live_only = true})};
   const Filter by_whom{.agent = filter.agent, .session = filter.session};
 
   // A report on a damaged log is wanted most of all, so it shows what can be read.
@@ -253,7 +254,8 @@ Incident gather_incident(const store::Reader& log, Range range, const Filter& fi
     store::Index index{log};
     Narrator narrator{index};
     Gatherer gatherer{incident, by_whom};
-    gatherer.start_from(store::history_at(log, incident.range.first - 1).world);
+    const std::uint64_t before = std::max(incident.range.first - 1, log.archived());
+    gatherer.start_from(store::history_at(log, before).world);
     each_in(log, incident.range, progress,
             [&](const Record& record) { gatherer.take(record, narrator.tell(record)); });
   });

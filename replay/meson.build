@@ -10,6 +10,7 @@ replay_dep = declare_dependency(
     'incident.cpp',
     'json.cpp',
     'narrator.cpp',
+    'prelude.cpp',
     'range.cpp',
     'report.cpp',
     'state.cpp',

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <regex>
 
+#include "adapters/store/full_state.hpp"
 #include "kernel/text/printable.hpp"
 #include "kernel/text/time.hpp"
 
@@ -60,31 +61,28 @@ Result<Moment> parse_moment(std::string_view text, Instant now) {
 }
 
 std::uint64_t last_seq_at(const store::Reader& log, const Moment& moment) {
-  std::uint64_t high = log.last_seq();
-  if (const auto* seq = std::get_if<std::uint64_t>(&moment)) return std::min(*seq, high);
+  if (const auto* seq = std::get_if<std::uint64_t>(&moment)) return std::min(*seq, log.last_seq());
 
-  // Recorded time never goes backwards.
-  std::uint64_t low = 0;
-  while (low < high) {
-    const std::uint64_t middle = high - (high - low) / 2;
-    if (log.record(middle).time <= std::get<Instant>(moment)) {
-      low = middle;
-    } else {
-      high = middle - 1;
-    }
+  const Instant time = std::get<Instant>(moment);
+  const std::uint64_t seq = log.last_at(time);
+  if (seq > 0 && seq == log.archived() && store::opening_position(log).history.time > time) {
+    throw store::archived_fault(log);
   }
-  return low;
+  return seq;
 }
 
 Range range_between(const store::Reader& log, const std::optional<Moment>& since,
                     const std::optional<Moment>& until) {
-  Range range{.last = until ? last_seq_at(log, *until) : log.last_seq()};
-  if (!since) return range;
+  const std::uint64_t archived = log.archived();
+  Range range{archived + 1, until ? last_seq_at(log, *until) : log.last_seq()};
 
-  if (const auto* time = std::get_if<Instant>(&*since)) {
+  if (const auto* time = since ? std::get_if<Instant>(&*since) : nullptr) {
     range.first = last_seq_at(log, *time - Duration{1}) + 1;
-  } else {
+  } else if (since) {
     range.first = std::max<std::uint64_t>(std::get<std::uint64_t>(*since), 1);
+  }
+  if (range.first <= archived || (!since && archived > 0 && range.last <= archived)) {
+    throw store::archived_fault(log);
   }
   return range;
 }

@@ -21,7 +21,8 @@ using Moment = std::variant<std::uint64_t, Instant>;
 /// seconds or the whole time of day may be left out.
 Result<Moment> parse_moment(std::string_view text, Instant now);
 
-/// The last record at or before the moment. Zero when there is none.
+/// The last record at or before the moment. Zero when there is none. A time before the end of the
+/// archive is a Fault.
 std::uint64_t last_seq_at(const store::Reader& log, const Moment& moment);
 
 /// Records, with both ends included.
@@ -32,6 +33,7 @@ struct Range {
   [[nodiscard]] bool contains(std::uint64_t seq) const { return first <= seq && seq <= last; }
 };
 
+/// Without `since`, it starts where the log does. Asking for an archived record is a Fault.
 Range range_between(const store::Reader& log, const std::optional<Moment>& since,
                     const std::optional<Moment>& until);
 

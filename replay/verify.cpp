@@ -2,10 +2,13 @@
 #include "replay/verify.hpp"
 
 #include <future>
+#include <set>
 #include <utility>
 
 #include "adapters/store/encoding.hpp"
+#include "adapters/store/full_state.hpp"
 #include "kernel/base/limits.hpp"
+#include "replay/prelude.hpp"
 #include "replay/relay.hpp"
 
 namespace tipstaff::replay {
@@ -19,7 +22,7 @@ struct Parcel {
   std::vector<std::size_t> ends;
   /// Of all the records, or of none.
   std::vector<Result<Record>> decoded;
-  /// Set when a span ends with the last of them.
+  /// Set when a span ends with the last of them, or a full state follows it.
   std::optional<snapshot::Tree> tree;
 
   [[nodiscard]] std::string_view record(std::size_t at) const {
@@ -35,8 +38,7 @@ struct Parcel {
   }
 };
 
-Findings derive_parcels(Relay<Parcel>& relay, const store::Reader& log) {
-  Derivation derivation;
+Findings derive_parcels(Relay<Parcel>& relay, const store::Reader& log, Derivation& derivation) {
   for (; const Parcel* parcel = relay.next(); relay.release()) {
     for (std::size_t at = 0; at < parcel->ends.size(); ++at) {
       const std::string_view bytes = parcel->record(at);
@@ -46,7 +48,11 @@ Findings derive_parcels(Relay<Parcel>& relay, const store::Reader& log) {
         derivation.take(bytes, parcel->decoded[at]);
       }
     }
-    if (parcel->tree) derivation.check_snapshot(log, *parcel->tree);
+    if (!parcel->tree) continue;
+    derivation.check_snapshot(log, *parcel->tree);
+    if (const auto state = log.database.get(store::Table::states, derivation.seq())) {
+      derivation.check_state(*state, *parcel->tree, false);
+    }
   }
   return derivation.findings();
 }
@@ -65,11 +71,15 @@ Parcel* dispatch(Relay<Parcel>& relay, Parcel& parcel) {
   return next;
 }
 
-store::Audit audit_into(Relay<Parcel>& relay, const store::Reader& log,
+store::Audit audit_into(Relay<Parcel>& relay, const store::Reader& log, store::Tally start,
                         std::vector<store::Anchor> outside, const Progress& progress) {
   // Finding the end may meet damage, which the audit will report in its place.
   std::uint64_t total = 0;
+  std::set<std::uint64_t> states;
   try {
+    for (auto row = log.database.from(store::Table::states); row.valid(); row.next()) {
+      states.insert(row.row());
+    }
     total = log.last_seq();
   } catch (const store::Fault& fault) {
     if (!fault.damaged()) throw;
@@ -81,13 +91,13 @@ store::Audit audit_into(Relay<Parcel>& relay, const store::Reader& log,
     parcel->bytes += entry.bytes;
     parcel->ends.push_back(parcel->bytes.size());
 
-    if (entry.seq % store::records_per_span == 0) {
+    if (entry.seq % store::records_per_span == 0 || states.contains(entry.seq)) {
       parcel->tree = store::tree_of(tally);
       if (progress) progress(entry.seq, total);
     }
     if (parcel->tree || parcel->bytes.size() >= Parcel::full) parcel = dispatch(relay, *parcel);
   };
-  store::Audit audit = store::audit(log, {}, std::move(outside), gather);
+  store::Audit audit = store::audit(log, std::move(start), std::move(outside), gather);
   if (parcel != nullptr) relay.send();
   return audit;
 }
@@ -125,6 +135,23 @@ std::optional<store::Damage> unsigned_excuse(const Verification& result) {
       .last = seq,
       .message = "record " + std::to_string(seq) +
                  " is under no signature, and today's rules do not give its result"};
+}
+
+/// The log must account for a bundle that is absent, and for its own beginning.
+std::optional<store::Damage> unaccounted(const store::Reader& log, const Prelude& prelude,
+                                         const Verification& result) {
+  if (const store::Boundary boundary = log.boundary(); boundary.record > result.sealed) {
+    return store::Damage{.first = 1,
+                         .last = boundary.last,
+                         .message = "the log was cut below a full-state record that is not sealed"};
+  }
+  if (!prelude.absent || prelude.absent->last <= result.findings.discarded) return std::nullopt;
+
+  const registry::Cut& cut = *prelude.absent;
+  return store::Damage{store::Damage::Kind::truncated, cut.first, cut.last,
+                       "the bundle of " + store::name_records(cut.first, cut.last) +
+                           " is missing: " + store::bundle_name(log.key, cut) + " is not in " +
+                           result.archive.folder};
 }
 
 Result<Verification> as_damage(const store::Fault& fault) {
@@ -182,19 +209,56 @@ Result<Verification> verify(const store::Reader& log, const VerifyOptions& optio
   auto outside = anchors_for(log.key, options);
   if (!outside) return Verification{.key = log.key, .damage = outside.error()};
 
-  Relay<Parcel> relay;
-  auto findings = std::async(std::launch::async, [&] {
-    return closing(relay, [&] { return derive_parcels(relay, log); });
-  });
   try {
-    store::Audit audit = closing(
-        relay, [&] { return audit_into(relay, log, std::move(*outside), options.progress); });
+    Prelude prelude = read_prelude(log, *outside, options);
+    result.archive = prelude.summary;
+    if (prelude.damage) return Verification{.key = log.key, .damage = prelude.damage};
+
+    Relay<Parcel> relay;
+    auto findings = std::async(std::launch::async, [&] {
+      return closing(relay, [&] { return derive_parcels(relay, log, prelude.derivation); });
+    });
+    store::Audit audit = closing(relay, [&] {
+      return audit_into(relay, log, prelude.tally, std::move(*outside), options.progress);
+    });
     result.head = audit.tally.tree.head();
     result.sealed = audit.sealed;
     result.checkpoints = audit.checkpoints;
     result.findings = findings.get();
     result.damage = worst_of(std::move(audit.damage), result.findings);
     if (!result.damage) result.damage = unsigned_excuse(result);
+    if (!result.damage) result.damage = unaccounted(log, prelude, result);
+    if (result.damage || !prelude.anchor_unread) return result;
+    return failure("the given checkpoint covers only records that were discarded or not read");
+  } catch (const store::Fault& fault) {
+    return as_damage(fault);
+  }
+}
+
+Result<Verification> verify_archived(const std::filesystem::path& bundle,
+                                     const VerifyOptions& options,
+                                     const std::function<void(const Record&)>& show) {
+  try {
+    const store::BundleHead head = store::read_bundle_head(bundle);
+    Verification result{.key = head.key,
+                        .head = head.tree,
+                        .sealed = head.tree.size,
+                        .checkpoints = 1,
+                        .part = Range{head.cut.first, head.cut.last}};
+    if (const auto keyed = anchors_for(head.key, {.key = options.key}); !keyed) {
+      return Verification{.key = head.key, .damage = keyed.error()};
+    }
+
+    std::optional<Derivation> derivation;
+    auto damage = derive_bundle(
+        bundle, derivation, [&](const store::Tally& tally, const Result<Record>& record) {
+          if (show && record) show(*record);
+          if (options.progress && tally.size() % store::records_per_span == 0) {
+            options.progress(tally.size() - head.cut.first, head.cut.last - head.cut.first);
+          }
+        });
+    if (derivation) result.findings = derivation->findings();
+    result.damage = worst_of(std::move(damage), result.findings);
     return result;
   } catch (const store::Fault& fault) {
     return as_damage(fault);

@@ -24,6 +24,21 @@ struct VerifyOptions {
   /// A checkpoint that was kept elsewhere.
   std::optional<std::string> checkpoint;
   Progress progress;
+  /// Believe the full state at which the log begins, and read no bundle.
+  bool live_only = false;
+  /// Where to look for bundles first.
+  std::filesystem::path archive;
+};
+
+/// What became of the records that the log no longer holds.
+struct ArchiveSummary {
+  std::string folder;
+  std::uint64_t archived = 0;
+  /// How many bundles were verified.
+  std::uint64_t bundles = 0;
+  /// The records up to this one were not read: they were discarded, or nobody asked for them.
+  std::uint64_t unread = 0;
+  bool asked_for = false;
 };
 
 struct Verification {
@@ -37,6 +52,7 @@ struct Verification {
   Findings findings;
   /// For a bundle: the records that it holds.
   std::optional<Range> part;
+  ArchiveSummary archive;
 
   [[nodiscard]] Integrity integrity() const;
 };
@@ -48,6 +64,11 @@ tl::expected<std::vector<store::Anchor>, store::Damage> anchors_for(const merkle
 /// Fails only when there is no log to check, or no access to it. Damage is a result.
 Result<Verification> verify(const std::filesystem::path& folder, const VerifyOptions& options = {});
 Result<Verification> verify(const store::Reader& log, const VerifyOptions& options = {});
+
+/// One bundle of the archive, by itself. `show` sees each record before it is proved.
+Result<Verification> verify_archived(const std::filesystem::path& bundle,
+                                     const VerifyOptions& options,
+                                     const std::function<void(const Record&)>& show = {});
 
 /// Lines for a terminal, the first of which is the conclusion.
 std::string to_text(const Verification& verification);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "kernel/base/base64.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/render/record.hpp"
@@ -65,8 +67,29 @@ std::string differences_json(const Differences& differences) {
       .str();
 }
 
+std::uint64_t records_in(const Verification& verification) {
+  if (const auto& part = verification.part) return part->last - part->first + 1;
+  return verification.head.size - std::min(verification.archive.unread, verification.head.size);
+}
+
+std::string archive_text(const ArchiveSummary& archive) {
+  std::string lines;
+  const std::string folder = text::printable(archive.folder, 4096);
+  if (archive.unread > 0) {
+    lines += fmt::format(
+        "  not verified: {}, {}\n", store::name_records(1, archive.unread),
+        archive.asked_for ? "deleted for retention.archive_max_size" : "archived in " + folder);
+  }
+  if (archive.bundles > 0) {
+    lines += fmt::format("  read from {} bundle{} in {}: {}\n", archive.bundles,
+                         archive.bundles == 1 ? "" : "s", folder,
+                         store::name_records(archive.unread + 1, archive.archived));
+  }
+  return lines;
+}
+
 std::string conclusion(const Verification& verification) {
-  if (verification.damage) return text::printable(verification.damage->message);
+  if (verification.damage) return text::printable(verification.damage->message, 4096);
 
   const Findings& found = verification.findings;
   if (found.divergences.count > 0) {
@@ -78,13 +101,13 @@ std::string conclusion(const Verification& verification) {
                        store::name_records(part->first, part->last), verification.head.size,
                        found.derived);
   }
-  return fmt::format("{} records verified, {} of them derived again", verification.head.size,
+  return fmt::format("{} records verified, {} of them derived again", records_in(verification),
                      found.derived);
 }
 
 std::string limits_text(const Verification& verification) {
   const Findings& found = verification.findings;
-  std::string lines;
+  std::string lines = archive_text(verification.archive);
   if (verification.sealed < verification.head.size) {
     lines += fmt::format("  not under a signature yet: {}\n",
                          store::name_records(verification.sealed + 1, verification.head.size));
@@ -98,6 +121,10 @@ std::string limits_text(const Verification& verification) {
     lines += fmt::format(
         "  {} made under other rules and checked for integrity; today's rules differ on {}\n",
         found.under_other_rules, found.differences.count);
+  }
+  if (found.other_states > 0) {
+    lines +=
+        fmt::format("  full states that other rules made differently: {}\n", found.other_states);
   }
   return lines + differences_text(found.differences);
 }
@@ -134,8 +161,10 @@ std::string to_json(const Verification& verification) {
       .text("message", conclusion(verification))
       .json("seq", seq_or_null(first))
       .json("lastSeq", seq_or_null(last))
-      .number("records", verification.part ? verification.part->last - verification.part->first + 1
-                                           : verification.head.size)
+      .number("records", records_in(verification))
+      .number("archived", verification.archive.archived)
+      .number("bundles", verification.archive.bundles)
+      .number("unread", verification.archive.unread)
       .number("sealed", verification.sealed)
       .number("checkpoints", verification.checkpoints)
       .text("root", base64(bytes_of(verification.head.root)))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "adapters/store/full_state.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/machine/leaves.hpp"
 #include "replay/comparison.hpp"
@@ -24,13 +25,33 @@ bool was_shown(const Question& question, const Question& shown) {
   return std::ranges::all_of(question.reasons, seen) && (shown.taint || !question.taint);
 }
 
+/// As if `policy` had just been put in the place of every other.
+History under_policy(History history, const PolicySource& policy) {
+  const Digest digest = policy::digest_of(policy);
+  for (auto& [stream, gate] : history.world.gates) {
+    gate::State state = std::move(gate);
+    for (auto& [recorded_as, recorded] : state.policies) {
+      recorded.source = policy;
+    }
+    state.policies[digest] = {digest, policy};
+    state.default_policy = digest;
+    gate = gate::restore(std::move(state));
+  }
+  return history;
+}
+
 class Rehearsal {
  public:
-  Rehearsal(const PolicySource& policy, Range range)
+  Rehearsal(const PolicySource& policy, Range range, History start)
       : policy_{policy},
         digest_{policy::digest_of(policy)},
         comparison_{range},
-        driver_{[this](const Record& record) { comparison_.supposed(record); }} {}
+        driver_{[this](const Record& record) { comparison_.supposed(record); },
+                under_policy(std::move(start), policy)} {
+    for (const auto& [stream, approval] : world().approvals) {
+      if (approval.question) shown_[stream] = *approval.question;
+    }
+  }
 
   void take(const Record& record) {
     comparison_.recorded(record);
@@ -194,10 +215,10 @@ class Rehearsal {
 
 WhatIf what_if(const store::Reader& log, const PolicySource& policy, const std::string& agent,
                Range range, const Progress& progress) {
-  Rehearsal rehearsal{policy, range};
+  Rehearsal rehearsal{policy, range, store::opening_position(log).history};
 
   // It reads on past the range, for the answers to questions that were asked in it.
-  each_in(log, {.last = log.last_seq()}, progress, [&](const Record& record) {
+  each_in(log, {log.archived() + 1, log.last_seq()}, progress, [&](const Record& record) {
     const bool is_shared = record.stream.machine == Machine::registry;
     if (agent.empty() || is_shared || record.stream.agent.text == agent) rehearsal.take(record);
   });

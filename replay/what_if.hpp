@@ -58,7 +58,7 @@ struct WhatIf {
 };
 
 /// `policy`, which must compile, stands in for every policy of `agent`, or of all agents when that
-/// is empty. The run starts at the first record whatever the range, to carry the state forward.
+/// is empty. The run starts where the log does whatever the range, to carry the state forward.
 WhatIf what_if(const store::Reader& log, const PolicySource& policy, const std::string& agent,
                Range range, const Progress& progress);
 

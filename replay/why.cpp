@@ -46,6 +46,7 @@ class Investigation {
 
     follow(*id);
     const std::vector<Entry> verdicts = verdicts_for(*id);
+    if (verdicts.empty() && log_.archived() > 0) return look_in_archive(text::printable(*id));
     if (verdicts.empty()) {
       return failure(
           fmt::format("{0} has no verdict. If it is a session, see: tipstaff replay "
@@ -65,6 +66,11 @@ class Investigation {
   }
 
  private:
+  [[nodiscard]] tl::unexpected<std::string> look_in_archive(const std::string& id) const {
+    return failure(fmt::format("the log holds no verdict for {}, but {}", id,
+                               store::archived_fault(log_).what()));
+  }
+
   Result<std::string> resolve(std::string_view typed) {
     std::uint64_t seq = 0;
     const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), seq);
@@ -79,6 +85,7 @@ class Investigation {
       }
     }
     if (ids.size() == 1) return *ids.begin();
+    if (ids.empty() && log_.archived() > 0) return look_in_archive(text::quote(typed));
     if (ids.empty()) {
       return failure(
           fmt::format("no record is about {}: give at least {} characters of an id, or a "

@@ -1,6 +1,7 @@
 #include "adapters/store/backup.hpp"
 
 #include "adapters/os/files.hpp"
+#include "adapters/store/archive.hpp"
 #include "adapters/store/disk.hpp"
 #include "adapters/store/kept.hpp"
 #include "kernel/base/limits.hpp"
@@ -25,10 +26,32 @@ void copy_table(const Database& from, Database& to, Table table,
   to.write(batch);
 }
 
+void copy_archive(const Reader& log, const Folder& copy) {
+  for (const Shelved& bundle : bundles_of(log).bundles) {
+    const std::filesystem::path file = copy.archive() / bundle.file.filename();
+    must(os::make_private_folder(copy.archive()));
+    copy_file(bundle.file, file);
+    sync_if_present(file);
+
+    if (const Folder content = content_beside(bundle.file); exists(content.root)) {
+      copy_kept(content, content_beside(file));
+      sync_if_present(content_beside(file).root);
+    }
+  }
+  sync_if_present(copy.archive());
+}
+
 }  // namespace
 
 void back_up(const Reader& log, const std::filesystem::path& destination,
              const std::function<void(std::uint64_t seq)>& copied) {
+  copy_log(log, destination, copied,
+           [&](const Folder& copy, Database& /*database*/) { copy_archive(log, copy); });
+}
+
+void copy_log(const Reader& log, const std::filesystem::path& destination,
+              const std::function<void(std::uint64_t seq)>& copied,
+              const std::function<void(const Folder&, Database&)>& add) {
   if (exists(destination) && !(is_directory(destination) && is_empty(destination))) {
     throw Fault{Fault::Kind::unavailable,
                 destination.string() + " exists and is not an empty folder"};
@@ -40,8 +63,9 @@ void back_up(const Reader& log, const std::filesystem::path& destination,
   for (const Table table : all_tables) {
     copy_table(log.database, database, table, copied);
   }
-  database.flush();
   copy_kept(log.folder, copy);
+  add(copy, database);
+  database.flush();
 
   if (log.checkpoint) must(os::write_private_file(copy.checkpoint(), *log.checkpoint));
   must(os::write_private_file(copy.public_key(), to_string(log.key) + "\n"));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <rocksdb/cache.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/env.h>
 #include <rocksdb/slice_transform.h>
@@ -124,6 +125,11 @@ void Batch::erase(Table table, std::uint64_t row) {
   require_ok(changes_->Delete(key_of(table, row)), "write to");
 }
 
+void Batch::erase_range(Table table, std::uint64_t begin, std::uint64_t end) {
+  if (begin >= end) return;
+  require_ok(changes_->DeleteRange(key_of(table, begin), key_of(table, end)), "write to");
+}
+
 void Batch::clear() {
   // Clearing keeps the buffer, which is right unless one large record has inflated it.
   if (changes_->GetDataSize() > mebibyte) changes_ = std::make_unique<rocksdb::WriteBatch>();
@@ -218,6 +224,38 @@ void Database::sync() {
 
 void Database::flush() {
   require_ok(rocks_->Flush({}), "flush");
+}
+
+std::uint64_t Database::size_below(Table table, std::uint64_t end) const {
+  const std::string from = key_of(table, 0);
+  const std::string to = key_of(table, end);
+  const rocksdb::Range range{from, to};
+  std::uint64_t size = 0;
+  require_ok(rocks_->GetApproximateSizes(&range, 1, &size), "measure");
+  return size;
+}
+
+void Database::drop_files_below(Table table, std::uint64_t end) {
+  const std::string from = key_of(table, 0);
+  const std::string to = key_of(table, end);
+  const rocksdb::Slice begin{from};
+  const rocksdb::Slice limit{to};
+  require_ok(rocksdb::DeleteFilesInRange(rocks_.get(), rocks_->DefaultColumnFamily(), &begin,
+                                         &limit, false),
+             "compact");
+}
+
+void Database::compact(Place first, Place last, std::atomic<bool>& cancelled) {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  options.canceled = &cancelled;
+
+  const std::string from = key_of(first.first, first.second);
+  const std::string to = key_of(last.first, last.second);
+  const rocksdb::Slice begin{from};
+  const rocksdb::Slice end{to};
+  require_ok(rocks_->CompactRange(options, &begin, &end), "compact");
 }
 
 }  // namespace tipstaff::store

@@ -1,12 +1,14 @@
 // RocksDB as the log uses it: tables of numbered rows. Every failure is a Fault.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "adapters/store/layout.hpp"
 
@@ -26,6 +28,8 @@ class Batch {
 
   void put(Table table, std::uint64_t row, std::string_view value);
   void erase(Table table, std::uint64_t row);
+  /// From `begin`, and short of `end`.
+  void erase_range(Table table, std::uint64_t begin, std::uint64_t end);
   void clear();
 
  private:
@@ -87,6 +91,16 @@ class Database {
 
   /// Moves the write-ahead log into tables, so that the next opening has none to read.
   void flush();
+
+  /// Roughly the room that the rows before `end` take on the disk, even if they are erased.
+  [[nodiscard]] std::uint64_t size_below(Table table, std::uint64_t end) const;
+
+  /// Removes the files that hold nothing but rows before `end`, which must have been erased.
+  void drop_files_below(Table table, std::uint64_t end);
+
+  /// Rewrites the files between two places without their erased rows. `cancelled` breaks it off.
+  using Place = std::pair<Table, std::uint64_t>;
+  void compact(Place first, Place last, std::atomic<bool>& cancelled);
 
  private:
   explicit Database(rocksdb::DB* opened);

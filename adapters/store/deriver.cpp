@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "adapters/store/encoding.hpp"
+#include "adapters/store/full_state.hpp"
 #include "adapters/store/index.hpp"
 
 namespace tipstaff::store {
@@ -48,8 +49,14 @@ void Deriver::derive_span() {
   const std::uint64_t last = (span + 1) * records_per_span;
   SpanIndex index;
 
-  for (Cursor row = log_.database.from(Table::records, position_.tally.size() + 1);
-       position_.tally.size() < last; row.next()) {
+  // The cursor keeps what it can see now, whatever is archived from here on.
+  Cursor row = log_.database.from(Table::records, position_.tally.size() + 1);
+  if (log_.archived() > position_.tally.size()) {
+    position_ = opening_position(log_);
+    return;
+  }
+
+  for (; position_.tally.size() < last; row.next()) {
     if (!row.valid()) throw Fault{Fault::Kind::damaged, "a record that was synced is missing"};
     const Entry entry = entry_at(row);
     const Record record = must(decode(entry.bytes));

@@ -33,4 +33,14 @@ void sync_if_present(const std::filesystem::path& path) {
   if (!file || ::fsync(file.get()) != 0) throw system_fault("cannot sync " + path.string());
 }
 
+std::uint64_t size_of_files_in(const std::filesystem::path& folder) {
+  std::uint64_t total = 0;
+  std::error_code gone;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator{folder, gone}) {
+    const std::uintmax_t size = entry.file_size(gone);
+    if (!gone) total += size;
+  }
+  return total;
+}
+
 }  // namespace tipstaff::store

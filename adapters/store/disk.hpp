@@ -1,6 +1,7 @@
 // Files whose writing and syncing happen apart. Every failure is a Fault.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -16,5 +17,8 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 
 /// Waits until the disk has the file or folder.
 void sync_if_present(const std::filesystem::path& path);
+
+/// At any depth. What is absent, or vanishes meanwhile, counts for nothing.
+std::uint64_t size_of_files_in(const std::filesystem::path& folder);
 
 }  // namespace tipstaff::store

@@ -45,6 +45,12 @@ void SpanIndex::put(Batch& batch, std::uint64_t span) const {
   }
 }
 
+void SpanIndex::erase_before(Batch& batch, std::uint64_t span) {
+  for (std::size_t shard = 0; shard < shards; ++shard) {
+    batch.erase_range(Table::index, index_row(shard, 0), index_row(shard, span));
+  }
+}
+
 const std::vector<Index::Posting>& Index::unindexed() {
   if (unindexed_) return *unindexed_;
 
@@ -54,12 +60,13 @@ const std::vector<Index::Posting>& Index::unindexed() {
       last.valid() ? last.row() - index_row(SpanIndex::shards - 1, 0) + 1 : 0;
 
   std::vector<Posting> postings;
-  log_.each(spans * records_per_span + 1, UINT64_MAX, [&](const Record& record) {
-    for (const std::string_view id : subjects_of(record)) {
-      postings.emplace_back(prefix_hash(id), record.seq);
-    }
-    return true;
-  });
+  log_.each(std::max(spans * records_per_span, log_.archived()) + 1, UINT64_MAX,
+            [&](const Record& record) {
+              for (const std::string_view id : subjects_of(record)) {
+                postings.emplace_back(prefix_hash(id), record.seq);
+              }
+              return true;
+            });
   return unindexed_.emplace(std::move(postings));
 }
 
@@ -80,6 +87,8 @@ std::vector<Record> Index::find(std::string_view prefix) {
   for (const auto& [other, seq] : unindexed()) {
     if (other == hash) candidates.insert(seq);
   }
+
+  candidates.erase(candidates.begin(), candidates.upper_bound(log_.archived()));
 
   std::vector<Record> found;
   const auto matches = [&](std::string_view id) { return id.starts_with(prefix); };

@@ -22,6 +22,7 @@ class SpanIndex {
 
   void add(const Record& record);
   void put(Batch& batch, std::uint64_t span) const;
+  static void erase_before(Batch& batch, std::uint64_t span);
 
  private:
   std::array<std::string, shards> shards_;
@@ -32,7 +33,7 @@ class Index {
   explicit Index(const Reader& log) : log_{log} {}
 
   /// In order, the records for which `subjects_of` gives an id that starts with `prefix`. That must
-  /// be a whole id, or at least `indexed_prefix` characters of one.
+  /// be a whole id, or at least `indexed_prefix` characters of one. Archived ones are left out.
   std::vector<Record> find(std::string_view prefix);
 
  private:

@@ -1,6 +1,7 @@
 #include "adapters/store/kept.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -73,6 +74,17 @@ bool remove_if_present(const std::filesystem::path& path) {
   throw system_fault("cannot erase " + path.string());
 }
 
+/// A file's time tells when it was last kept in. It may not exist yet.
+void mark_used(const std::filesystem::path& file) {
+  ::utimensat(AT_FDCWD, file.c_str(), nullptr, 0);
+}
+
+bool is_unused_since(const std::filesystem::path& file, Instant time) {
+  struct stat facts{};
+  return ::stat(file.c_str(), &facts) == 0 &&
+         Instant{std::chrono::seconds{facts.st_mtim.tv_sec + 1}} <= time;
+}
+
 }  // namespace
 
 Kept::Kept(Folder folder, std::string key)
@@ -92,6 +104,10 @@ Digest Kept::keep(std::string_view content) {
 
 void Kept::keep_alone(const Digest& digest, std::string_view content) {
   const auto file = kept_file(folder_, digest);
+  {
+    const std::lock_guard lock{mutex_};
+    mark_used(file);
+  }
   const auto earlier = read_if_present(file);
   if (!earlier || !crypto::decrypt(key_, bytes_of(digest), *earlier)) {
     replace_file(file, seal(digest, content));
@@ -112,6 +128,7 @@ void Kept::keep_packed(const Digest& digest, std::string_view content) {
   }
   const std::string sealed = seal(digest, content);
   while (!filling_->add(digest, sealed)) {
+    mark_used(pack_file(folder_, packs_.back()));
     unsynced_.insert(pack_file(folder_, packs_.back()));
     open_pack(packs_.back() + 1);
   }
@@ -159,6 +176,73 @@ std::optional<std::string> Kept::find_packed(const Digest& digest) const {
     if (auto sealed = pack ? pack->find(digest) : std::nullopt) return sealed;
   }
   return std::nullopt;
+}
+
+std::vector<std::filesystem::path> Kept::unused_since(Instant time) const {
+  std::vector<std::filesystem::path> files;
+  for (const Digest& digest : kept_alone(folder_)) {
+    files.push_back(kept_file(folder_, digest));
+  }
+  const std::vector<std::uint64_t> packs = pack_numbers(folder_);
+  for (const std::uint64_t number : packs) {
+    if (number != packs.back()) files.push_back(pack_file(folder_, number));
+  }
+
+  std::erase_if(files, [&](const auto& file) { return !is_unused_since(file, time); });
+  return files;
+}
+
+void Kept::move_out(const std::filesystem::path& file, Instant time, const std::set<Digest>& needed,
+                    const Folder& to) {
+  const bool is_pack = file.parent_path() == pack_folder(folder_);
+  if (is_pack) {
+    carry_forward(file, needed);
+  } else if (needed.contains(digest_from_hex(file.filename().native()).value())) {
+    return;
+  }
+
+  const auto content = read_if_present(file);
+  if (!content) return;
+  const auto copy = (is_pack ? pack_folder(to) : to.kept()) / file.filename();
+  if (!exists(pack_folder(to))) {
+    must(os::make_private_folder(to.root));
+    must(os::make_private_folder(pack_folder(to)));
+    for (const auto& made : {to.kept(), to.root, to.root.parent_path()}) {
+      sync_if_present(made);
+    }
+  }
+  must(os::write_private_file(copy, *content));
+
+  // Since it was read it may have been kept again, or erased.
+  std::unique_lock lock{mutex_};
+  if (is_unused_since(file, time) && remove_if_present(file)) {
+    std::erase_if(packs_, [&](std::uint64_t number) { return pack_file(folder_, number) == file; });
+    return;
+  }
+  lock.unlock();
+  remove_if_present(copy);
+}
+
+// It does its own syncing: through `sync` it would take that duty from the log's thread.
+void Kept::carry_forward(const std::filesystem::path& pack, const std::set<Digest>& needed) {
+  const auto old = Pack::open(pack, Pack::Access::read);
+  std::set<std::filesystem::path> written;
+  for (const Digest& digest : old ? old->list() : std::vector<Digest>{}) {
+    const auto sealed = needed.contains(digest) ? old.value().find(digest) : std::nullopt;
+    const auto content = sealed ? crypto::decrypt(key_, bytes_of(digest), *sealed) : std::nullopt;
+    if (!content) continue;
+
+    std::unique_lock lock{mutex_};
+    const std::uint64_t first = packs_.back();
+    lock.unlock();
+    keep_packed(digest, *content);
+    lock.lock();
+    for (std::uint64_t number = first; number <= packs_.back(); ++number) {
+      written.insert(pack_file(folder_, number));
+    }
+  }
+  std::ranges::for_each(written, sync_if_present);
+  if (!written.empty()) sync_if_present(pack_folder(folder_));
 }
 
 std::optional<Digest> digest_from_hex(std::string_view text) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -30,7 +31,16 @@ class Kept {
   /// Empty when the content was never kept, or has been erased.
   [[nodiscard]] std::optional<std::string> fetch(const Digest& digest) const;
 
+  /// The files that nothing has been kept in since that time, except the pack that is being filled.
+  [[nodiscard]] std::vector<std::filesystem::path> unused_since(Instant time) const;
+
+  /// Moves one of those to the same place in another folder, unless it has been used meanwhile.
+  /// What is `needed` stays. It waits for the disk.
+  void move_out(const std::filesystem::path& file, Instant time, const std::set<Digest>& needed,
+                const Folder& to);
+
  private:
+  void carry_forward(const std::filesystem::path& pack, const std::set<Digest>& needed);
   void keep_alone(const Digest& digest, std::string_view content);
   void keep_packed(const Digest& digest, std::string_view content);
   void open_pack(std::uint64_t number);

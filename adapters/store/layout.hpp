@@ -20,12 +20,25 @@ struct Folder {
   [[nodiscard]] std::filesystem::path checkpoint() const { return root / "checkpoint"; }
   [[nodiscard]] std::filesystem::path database() const { return root / "db"; }
   [[nodiscard]] std::filesystem::path kept() const { return root / "kept"; }
+  /// Where bundles go, unless the settings name another folder.
+  [[nodiscard]] std::filesystem::path archive() const { return root / "archive"; }
+  /// Names that other folder.
+  [[nodiscard]] std::filesystem::path archive_path() const { return root / "archive.path"; }
 };
 
 /// The first byte of a key.
-enum class Table : char { seals = 'c', index = 'i', nodes = 'n', records = 'r', snapshots = 's' };
+enum class Table : char {
+  boundary = 'b',
+  seals = 'c',
+  states = 'f',
+  index = 'i',
+  nodes = 'n',
+  records = 'r',
+  snapshots = 's',
+};
 
-inline constexpr std::array all_tables{Table::seals, Table::index, Table::nodes, Table::records,
+inline constexpr std::array all_tables{Table::boundary, Table::seals, Table::states,
+                                       Table::index,    Table::nodes, Table::records,
                                        Table::snapshots};
 
 /// Each span of this many records has its own index, and keeps its newest seal: checking a

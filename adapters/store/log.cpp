@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "adapters/os/files.hpp"
+#include "adapters/store/archiver.hpp"
 #include "adapters/store/claim.hpp"
 #include "adapters/store/deriver.hpp"
 #include "adapters/store/disk.hpp"
@@ -37,13 +38,19 @@ Result<std::invoke_result_t<Work>> as_result(const Work& work) {
   }
 }
 
-class RocksLog final : public actors::Log {
+class RocksLog final : public Log {
  public:
-  explicit RocksLog(Claim claim)
-      : claim_{std::move(claim)}, kept_{claim_.folder, claim_.content_key} {}
+  RocksLog(Claim claim, Retention retention, Recorder recorder)
+      : claim_{std::move(claim)},
+        kept_{claim_.folder, claim_.content_key},
+        retention_{std::move(retention)},
+        recorder_{std::move(recorder)} {
+    if (retention_.archive.empty()) retention_.archive = claim_.folder.archive();
+  }
 
   ~RocksLog() override {
     syncer_.wait_until_idle();
+    archiver_.reset();
     // Nobody is left to tell of a failure, and the next recovery seals whatever reached the disk.
     std::ignore = changing([&] {
       seal(tally_);
@@ -54,6 +61,7 @@ class RocksLog final : public actors::Log {
 
   Result<History> recover() override {
     syncer_.wait_until_idle();
+    archiver_.reset();
     healthy_ = false;
     return as_result([&] {
       if (log_) probe_disk();
@@ -92,6 +100,17 @@ class RocksLog final : public actors::Log {
 
   Result<std::optional<std::string>> fetch(const Digest& digest) override {
     return as_result([&] { return kept_.fetch(digest); });
+  }
+
+  [[nodiscard]] std::uint64_t archived() const override {
+    return log_ ? as_result([&] { return log_->archived(); }).value_or(0) : 0;
+  }
+
+  [[nodiscard]] std::string folder() const override { return retention_.archive; }
+
+  void archive(Duration older_than, std::function<void(Result<std::uint64_t>)> done) override {
+    if (!archiver_ || !healthy_) return done(failure("the log cannot be archived now"));
+    archiver_->request(older_than, std::move(done));
   }
 
  private:
@@ -144,6 +163,10 @@ class RocksLog final : public actors::Log {
     seal(tally_);
     log_->database.sync();
     healthy_ = true;
+    if (recorder_) {
+      archiver_ =
+          std::make_unique<Archiver>(*log_, kept_, claim_.sealing_key, retention_, recorder_);
+    }
   }
 
   [[nodiscard]] Result<void> check_order(std::span<const Record> records) const {
@@ -193,13 +216,17 @@ class RocksLog final : public actors::Log {
     replace_file(claim_.folder.checkpoint(), seal.checkpoint);
     sealed_ = tally.size();
     deriver_->catch_up(tally.size());
+    if (archiver_) archiver_->notice_growth();
   }
 
   Claim claim_;
   Kept kept_;
+  Retention retention_;
+  Recorder recorder_;
   /// Replaced only while the syncer is idle.
   std::unique_ptr<Reader> log_;
   std::unique_ptr<Deriver> deriver_;
+  std::unique_ptr<Archiver> archiver_;
   std::atomic<bool> healthy_ = false;
 
   // The loop's.
@@ -216,9 +243,10 @@ class RocksLog final : public actors::Log {
 
 }  // namespace
 
-Result<std::unique_ptr<actors::Log>> open_log(const os::Home& home) {
-  return as_result([&]() -> std::unique_ptr<actors::Log> {
-    return std::make_unique<RocksLog>(claim_log(home));
+Result<std::unique_ptr<Log>> open_log(const os::Home& home, Retention retention,
+                                      Recorder recorder) {
+  return as_result([&]() -> std::unique_ptr<Log> {
+    return std::make_unique<RocksLog>(claim_log(home), std::move(retention), std::move(recorder));
   });
 }
 

@@ -1,26 +1,35 @@
 rocksdb_dep = dependency('rocksdb', include_type: 'system')
+zstd_dep = dependency('libzstd', version: '>=1.4', include_type: 'system')
 
 store_dep = declare_dependency(
   link_with: static_library(
     'store',
+    'archive.cpp',
+    'archive_bundle.cpp',
+    'archiver.cpp',
     'audit.cpp',
     'backup.cpp',
     'claim.cpp',
+    'cutter.cpp',
     'database.cpp',
     'deriver.cpp',
     'disk.cpp',
     'encoding.cpp',
+    'frames.cpp',
+    'full_state.cpp',
     'index.cpp',
     'kept.cpp',
     'log.cpp',
+    'needed_content.cpp',
     'pack.cpp',
     'reader.cpp',
     'recovery.cpp',
     'seal.cpp',
     'snapshot.cpp',
+    'unarchive.cpp',
     'worker.cpp',
     schema_sources['snapshot'],
-    dependencies: [os_dep, rocksdb_dep, schemas_dep, spdlog_dep, threads_dep],
+    dependencies: [os_dep, rocksdb_dep, schemas_dep, spdlog_dep, threads_dep, zstd_dep],
   ),
   dependencies: [os_dep, schemas_dep, threads_dep],
 )

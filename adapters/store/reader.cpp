@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "adapters/os/files.hpp"
+#include "adapters/store/audit.hpp"
 #include "adapters/store/encoding.hpp"
 #include "kernel/base/limits.hpp"
+#include "kernel/base/sha256.hpp"
 #include "schemas/log.capnp.h"
 
 namespace tipstaff::store {
@@ -27,6 +29,10 @@ Fault missing_record(std::uint64_t seq) {
   return {Fault::Kind::damaged, fmt::format("record {} is missing from the log", seq)};
 }
 
+Fault absence_of(const Reader& log, std::uint64_t seq) {
+  return seq > 0 && seq <= log.archived() ? archived_fault(log) : missing_record(seq);
+}
+
 merkle::PublicKey public_key_in(const Folder& folder) {
   const auto path = folder.public_key();
   if (!std::filesystem::exists(path))
@@ -37,13 +43,21 @@ merkle::PublicKey public_key_in(const Folder& folder) {
   return std::move(*key);
 }
 
-Digest stored_subtree(const Database& database, merkle::Subtree subtree) {
-  if (subtree.level >= lowest_stored_level) {
+Digest stored_subtree(const Database& database, merkle::Subtree subtree, std::uint64_t archived) {
+  const std::uint64_t first = (subtree.index << subtree.level) + 1;
+  const std::uint64_t last = (subtree.index + 1) << subtree.level;
+  if (subtree.level >= lowest_stored_level || last <= archived) {
     if (const auto hash = database.get(Table::nodes, row_of(subtree))) return digest_in(*hash);
     throw Fault{Fault::Kind::damaged, "a node of the log's tree is missing"};
   }
 
-  const std::uint64_t first = (subtree.index << subtree.level) + 1;
+  if (first <= archived) {
+    const auto half = [&](std::uint64_t side) {
+      return stored_subtree(database, {subtree.level - 1, 2 * subtree.index + side}, archived);
+    };
+    return merkle::node_hash(half(0), half(1));
+  }
+
   merkle::Frontier tree;
   for (Cursor cursor = database.from(Table::records, first); (tree.size() >> subtree.level) == 0;
        cursor.next()) {
@@ -85,6 +99,26 @@ void check_format(const Folder& folder) {
   }
 }
 
+std::filesystem::path archive_of(const Folder& folder) {
+  if (!std::filesystem::exists(folder.archive_path())) return folder.archive();
+  std::string path = must(os::read_file(folder.archive_path(), small_file));
+  if (path.ends_with('\n')) path.pop_back();
+  return path;
+}
+
+void put_boundary(Batch& batch, Boundary boundary, const merkle::Frontier& tree) {
+  std::string value;
+  append_number(value, boundary.last);
+  append_number(value, boundary.record);
+  batch.put(Table::boundary, 0, value);
+
+  auto peak = tree.peaks().rbegin();
+  for (unsigned level = 0; peak != tree.peaks().rend(); ++level) {
+    const std::uint64_t count = tree.size() >> level;
+    if (count % 2 == 1) batch.put(Table::nodes, row_of({level, count - 1}), bytes_of(*peak++));
+  }
+}
+
 Reader Reader::open(const std::filesystem::path& root) {
   const Folder folder{root};
   check_format(folder);
@@ -103,13 +137,40 @@ std::uint64_t Reader::last_seq() const {
   return last.valid() ? last.row() : 0;
 }
 
+Boundary Reader::boundary() const {
+  std::string value = database.get(Table::boundary, 0).value_or("");
+  value.resize(2 * sizeof(std::uint64_t));
+  return {number_in(value.substr(0, 8)), number_in(value.substr(8))};
+}
+
+std::string Reader::where_archived() const {
+  const std::uint64_t last = archived();
+  return fmt::format("{} {} archived in {}", name_records(1, last), last == 1 ? "is" : "are",
+                     archive_of(folder).string());
+}
+
+// Recorded time never goes backwards.
+std::uint64_t Reader::last_at(Instant time) const {
+  std::uint64_t low = archived();
+  std::uint64_t high = last_seq();
+  while (low < high) {
+    const std::uint64_t middle = high - (high - low) / 2;
+    if (record(middle).time <= time) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
+  }
+  return low;
+}
+
 Record Reader::record(std::uint64_t seq) const {
   std::optional<Record> found;
   each(seq, seq, [&](Record&& record) {
     found = std::move(record);
     return false;
   });
-  if (!found) throw missing_record(seq);
+  if (!found) throw absence_of(*this, seq);
   return std::move(*found);
 }
 
@@ -118,7 +179,7 @@ void Reader::each(std::uint64_t first, std::uint64_t last,
   std::uint64_t seq = std::max<std::uint64_t>(first, 1);
   for (Cursor cursor = database.from(Table::records, seq); seq <= last && cursor.valid();
        cursor.next(), ++seq) {
-    if (cursor.row() != seq) throw missing_record(seq);
+    if (cursor.row() != seq) throw absence_of(*this, seq);
 
     auto record = decode(entry_at(cursor).bytes);
     if (!record) {
@@ -130,7 +191,22 @@ void Reader::each(std::uint64_t first, std::uint64_t last,
 }
 
 merkle::Subtrees Reader::subtrees() const {
-  return [this](merkle::Subtree subtree) { return stored_subtree(database, subtree); };
+  return [this, gone = archived()](merkle::Subtree subtree) {
+    return stored_subtree(database, subtree, gone);
+  };
+}
+
+Seal newest_seal(const Reader& log) {
+  const Cursor newest = log.database.up_to(Table::seals);
+  auto seal = open_seal(log.key, newest.valid() ? newest.value() : "");
+  if (!seal) throw Fault{Fault::Kind::damaged, "the log's newest checkpoint " + seal.error()};
+  return std::move(*seal);
+}
+
+Fault archived_fault(const Reader& log) {
+  return {Fault::Kind::unavailable,
+          log.where_archived() +
+              ": to review them, run `tipstaff replay unarchive DIR` and pass `--log DIR`"};
 }
 
 }  // namespace tipstaff::store

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
 #include <utility>
 
 #include "adapters/store/audit.hpp"
 #include "adapters/store/encoding.hpp"
+#include "adapters/store/full_state.hpp"
 
 namespace tipstaff::store {
 namespace {
@@ -28,6 +30,9 @@ Result<void> fold_entry(History& history, const Entry& entry) {
 }  // namespace
 
 Recovered recover_from(const Reader& log) {
+  // Even a start from a later snapshot refuses a cut that the log does not account for.
+  std::ignore = newest_cut(log);
+
   Position snapshot = position_before(log, log.last_seq());
   History history = snapshot.history;
   std::optional<std::string> problem;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "adapters/store/full_state.hpp"
 #include "adapters/store/packed.hpp"
 #include "kernel/base/overloaded.hpp"
 #include "kernel/base/sha256.hpp"
@@ -45,6 +46,8 @@ void restore_actor(World& world, snapshot::Actor actor) {
              actor.state);
 }
 
+}  // namespace
+
 std::optional<Position> position_of(snapshot::Snapshot snapshot) {
   auto tree = merkle::Frontier::restore(snapshot.seq, std::move(snapshot.tree.peaks));
   if (!tree) return std::nullopt;
@@ -62,8 +65,6 @@ std::optional<Position> position_of(snapshot::Snapshot snapshot) {
   return position;
 }
 
-}  // namespace
-
 snapshot::Tree tree_of(const Tally& tally) {
   return {tally.tree.peaks(), tally.locator.plain, tally.locator.weighted};
 }
@@ -80,9 +81,14 @@ snapshot::Snapshot snapshot_of(const History& history, snapshot::Tree tree) {
   return snapshot;
 }
 
-std::string stored_form(const SealingKey& key, const snapshot::Snapshot& snapshot) {
+std::string packed_form(const snapshot::Snapshot& snapshot) {
   std::string bytes;
   pack<wire::snapshot::Snapshot>(bytes, [&](auto root) { wire::write(root, snapshot); });
+  return bytes;
+}
+
+std::string stored_form(const SealingKey& key, const snapshot::Snapshot& snapshot) {
+  const std::string bytes = packed_form(snapshot);
   return key.signer.sign(snapshot_statement(bytes)) + bytes;
 }
 
@@ -94,19 +100,22 @@ Result<std::optional<snapshot::Snapshot>> open_snapshot(const merkle::PublicKey&
     return failure("has a signature that does not match it");
   }
 
-  auto snapshot =
-      unpack<wire::snapshot::Snapshot>(bytes, [](auto root) { return wire::read(root); });
+  auto snapshot = decode_state(bytes);
   if (!snapshot || snapshot->rules != rules_version) return std::nullopt;
   return std::move(*snapshot);
 }
 
 Position position_before(const Reader& log, std::uint64_t seq) {
-  for (Cursor row = log.database.up_to(Table::snapshots, seq); row.valid(); row.previous()) {
+  const std::uint64_t archived = log.archived();
+  if (seq < archived) throw archived_fault(log);
+
+  for (Cursor row = log.database.up_to(Table::snapshots, seq); row.valid() && row.row() > archived;
+       row.previous()) {
     auto snapshot = open_snapshot(log.key, row.value()).value_or(std::nullopt);
     if (!snapshot || snapshot->seq != row.row()) continue;
     if (auto position = position_of(std::move(*snapshot))) return std::move(*position);
   }
-  return {};
+  return opening_position(log);
 }
 
 History history_at(const Reader& log, std::uint64_t seq) {

@@ -21,13 +21,19 @@ struct Position {
 snapshot::Tree tree_of(const Tally& tally);
 snapshot::Snapshot snapshot_of(const History& history, snapshot::Tree tree);
 
+/// Empty when its tree does not fit its number.
+std::optional<Position> position_of(snapshot::Snapshot snapshot);
+
+std::string packed_form(const snapshot::Snapshot& snapshot);
+
+/// The same, behind a signature.
 std::string stored_form(const SealingKey& key, const snapshot::Snapshot& snapshot);
 
 /// Fails unless the key signed it. Empty when it was made under other rules or a newer schema.
 Result<std::optional<snapshot::Snapshot>> open_snapshot(const merkle::PublicKey& key,
                                                         std::string_view stored);
 
-/// From the newest usable snapshot up to `seq`. The start of the log when there is none.
+/// From the newest usable snapshot up to `seq`. Where the log begins, when there is none.
 Position position_before(const Reader& log, std::uint64_t seq);
 
 /// The state after record `seq`, or after the last one if the log is shorter.

@@ -2,6 +2,7 @@ test(
   'replay',
   executable(
     'replay-tests',
+    'archive_test.cpp',
     'bundle_test.cpp',
     'review_test.cpp',
     'snapshot_test.cpp',

@@ -4,6 +4,7 @@ test(
     'store-tests',
     'crypto_test.cpp',
     'kept_test.cpp',
+    'frames_test.cpp',
     'log_test.cpp',
     'merkle_test.cpp',
     'render_test.cpp',

@@ -37,7 +37,7 @@ class ScratchLog {
 
   Result<History> try_open() {
     close();
-    auto opened = store::open_log(home);
+    auto opened = store::open_log(home, retention, recorder);
     if (!opened) return failure(opened.error());
     log = std::move(*opened);
     return log->recover();
@@ -89,7 +89,10 @@ class ScratchLog {
 
   os::Home home;
   store::Folder folder;
-  std::unique_ptr<actors::Log> log;
+  /// For the next opening.
+  store::Retention retention;
+  store::Recorder recorder;
+  std::unique_ptr<store::Log> log;
 };
 
 inline void flip_middle_byte(const std::filesystem::path& file) {

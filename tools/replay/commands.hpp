@@ -29,10 +29,12 @@ struct Invocation {
   std::filesystem::path key;
   std::filesystem::path checkpoint;
   std::filesystem::path bundle;
+  std::filesystem::path archive;
   std::filesystem::path policy;
   std::filesystem::path output;
   bool fail_if_looser = false;
   bool all = false;
+  bool live = false;
 };
 
 constexpr int status_looser = 5;
@@ -48,6 +50,7 @@ Result<int> run_report(const Invocation& given);
 
 Result<int> run_export(const Invocation& given);
 Result<int> run_backup(const Invocation& given);
+Result<int> run_unarchive(const Invocation& given);
 Result<int> run_erase(const Invocation& given);
 
 }  // namespace tipstaff::replay

@@ -13,6 +13,7 @@
 #include "adapters/os/fd.hpp"
 #include "adapters/os/files.hpp"
 #include "adapters/os/home.hpp"
+#include "kernel/text/printable.hpp"
 
 namespace tipstaff::replay {
 namespace {
@@ -76,7 +77,14 @@ Result<Range> range_in(const store::Reader& log, const Invocation& given) {
   if (*since && *until && (*since)->index() == (*until)->index() && **since > **until) {
     return failure("--since is later than --until");
   }
-  return range_between(log, *since, *until);
+  const Range range = range_between(log, *since, *until);
+  if (!*since) mention_archive(log);
+  return range;
+}
+
+void mention_archive(const store::Reader& log) {
+  if (log.archived() == 0) return;
+  fmt::print(stderr, "Left out: {}.\n", text::printable(store::archived_fault(log).what(), 4096));
 }
 
 Result<void> keep_out_of(const store::Reader& log, const std::filesystem::path& path) {

@@ -22,6 +22,9 @@ Result<std::optional<Moment>> moment_in(std::string_view option, const std::stri
 /// From `--since` and `--until`.
 Result<Range> range_in(const store::Reader& log, const Invocation& given);
 
+/// Says on stderr that the archived records, if any, are no part of the answer.
+void mention_archive(const store::Reader& log);
+
 /// Fails for a path inside the log's folder.
 Result<void> keep_out_of(const store::Reader& log, const std::filesystem::path& path);
 

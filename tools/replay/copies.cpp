@@ -1,7 +1,11 @@
-// export and backup.
+// export, backup and unarchive.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
 #include "adapters/store/backup.hpp"
+#include "adapters/store/unarchive.hpp"
 #include "kernel/render/record.hpp"
 #include "replay/bundle.hpp"
 #include "tools/replay/console.hpp"
@@ -58,6 +62,41 @@ Result<int> run_backup(const Invocation& given) {
   if (!given.json)
     fmt::print("Copied the log, without its private keys, to {}\n", given.output.string());
   return run_verify({.log = given.output, .json = given.json, .progress = given.progress});
+}
+
+Result<int> run_unarchive(const Invocation& given) {
+  const auto since = moment_in("--since", given.since);
+  if (!since) return failure(since.error());
+  const store::Reader log = open_log(given);
+  if (const auto outside = keep_out_of(log, given.output); !outside)
+    return failure(outside.error());
+
+  const store::BundleChain chain = store::bundles_of(log, given.archive);
+  std::span<const store::Shelved> wanted{chain.bundles};
+  const auto is_too_old = [&](const store::Shelved& bundle) {
+    const auto* seq = std::get_if<std::uint64_t>(&**since);
+    return seq != nullptr ? bundle.head.cut.last < *seq
+                          : store::time_of_last(bundle) < std::get<Instant>(**since);
+  };
+  if (*since) wanted = {std::ranges::partition_point(wanted, is_too_old), wanted.end()};
+
+  {
+    const Progress progress = progress_meter(given);
+    store::unarchive(log, wanted, given.output, [&, last = log.last_seq()](std::uint64_t seq) {
+      if (progress) progress(seq, last);
+    });
+  }
+  if (!given.json) {
+    fmt::print("Copied the log from record {} on to {}. Review it with --log\n",
+               wanted.empty() ? log.archived() + 1 : wanted.front().head.cut.first,
+               given.output.string());
+  }
+
+  // Where it has run out of bundles, the verification says why.
+  return run_verify({.log = given.output,
+                     .json = given.json,
+                     .progress = given.progress,
+                     .live = wanted.size() < chain.bundles.size()});
 }
 
 }  // namespace tipstaff::replay

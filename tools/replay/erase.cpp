@@ -1,8 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 
+#include "adapters/store/archive.hpp"
 #include "adapters/store/kept.hpp"
+#include "adapters/store/needed_content.hpp"
 #include "adapters/store/snapshot.hpp"
 #include "kernel/action/action.hpp"
 #include "kernel/base/sha256.hpp"
@@ -14,26 +18,11 @@
 namespace tipstaff::replay {
 namespace {
 
-/// What a person must be able to see before answering, and what a parked task needs to run again.
-std::set<Digest> content_in_use(const World& world) {
-  std::set<Digest> digests;
-  const auto keep_relaunch = [&](const gate::Session& session) {
-    if (session.relaunch) digests.insert(session.relaunch->description);
-  };
-
-  for (const auto& [stream, gate] : world.gates) {
-    for (const auto& [id, open] : gate.questions) {
-      if (const auto digest = content_of(open.question.action)) digests.insert(*digest);
-      if (open.origin) keep_relaunch(*open.origin);
-    }
-    for (const auto& [id, resume] : gate.resumes) {
-      keep_relaunch(resume.origin);
-    }
-    for (const auto& [id, session] : gate.sessions) {
-      keep_relaunch(session);
-    }
-  }
-  return digests;
+/// The log's own comes first, since content moves from there to the others.
+std::vector<store::Folder> folders_of(const store::Reader& log) {
+  std::vector<store::Folder> folders = store::archived_content(log);
+  folders.insert(folders.begin(), log.folder);
+  return folders;
 }
 
 Result<Digest> content_named(const store::Reader& log, const std::string& id) {
@@ -47,10 +36,13 @@ Result<Digest> content_named(const store::Reader& log, const std::string& id) {
 }
 
 Result<std::vector<Digest>> content_to_erase(const store::Reader& log, const Invocation& given) {
-  const std::set<Digest> in_use = content_in_use(store::history_at(log, log.last_seq()).world);
+  const std::set<Digest> in_use =
+      store::content_in_use(store::history_at(log, log.last_seq()).world);
   std::vector<Digest> digests;
   if (given.all) {
-    digests = store::list_kept(log.folder);
+    for (const store::Folder& folder : folders_of(log)) {
+      std::ranges::copy(store::list_kept(folder), std::back_inserter(digests));
+    }
     std::erase_if(digests, [&](const Digest& digest) { return in_use.contains(digest); });
   }
 
@@ -75,7 +67,17 @@ Result<int> run_erase(const Invocation& given) {
   const auto wanted = content_to_erase(log, given);
   if (!wanted) return failure(wanted.error());
 
-  const std::set<Digest> erased = store::erase_kept(log.folder, {wanted->begin(), wanted->end()});
+  const std::set<Digest> digests{wanted->begin(), wanted->end()};
+  std::set<Digest> erased;
+  for (const store::Folder& folder : folders_of(log)) {
+    erased.merge(store::erase_kept(folder, digests));
+  }
+  if (const auto archive = store::archive_of(log.folder);
+      archive != log.folder.archive() && !exists(archive)) {
+    return failure(fmt::format("erased {} from the log, but the archive {} is not there",
+                               erased.size(), archive.string()));
+  }
+
   if (given.json) {
     const auto quoted = [](const Digest& digest) { return render::json_string(hex(digest)); };
     fmt::print("{}\n", JsonObject{}.json("erased", json_array(erased, quoted)).str());

@@ -54,6 +54,14 @@ struct Options {
     return *this;
   }
 
+  Options& archive() {
+    command
+        .add_option("--archive", given.archive, "Where the log's bundles are, if they were moved")
+        ->type_name("DIR")
+        ->check(CLI::ExistingDirectory);
+    return *this;
+  }
+
   Options& output() {
     command.add_option("-o,--output", given.output, "Instead of standard output")
         ->type_name("FILE");
@@ -79,12 +87,15 @@ void add_checks(CLI::App& app, Invocation& given) {
           .log()
           .json()
           .key()
+          .archive()
           .command;
+  verify.add_flag("--live", given.live, "Start at the newest full state, and read no bundle")
+      ->excludes("--archive");
   verify.add_option("--checkpoint", given.checkpoint, "A checkpoint that the log must extend")
       ->type_name("FILE");
   verify.add_option("--bundle", given.bundle, "Check this bundle instead of a log")
       ->type_name("FILE")
-      ->excludes("--log", "--checkpoint");
+      ->excludes("--log", "--checkpoint", "--archive", "--live");
   verify.footer("Exit status: 0 intact, 1 not checked, 2 tampered, 3 truncated, 4 diverged.");
 
   CLI::App& unbundle =
@@ -92,7 +103,7 @@ void add_checks(CLI::App& app, Invocation& given) {
           .json()
           .key()
           .command;
-  unbundle.add_option("bundle", given.bundle, "From export --bundle")
+  unbundle.add_option("bundle", given.bundle, "From export --bundle, or from the archive")
       ->type_name("FILE")
       ->required();
 }
@@ -172,6 +183,20 @@ void add_copies(CLI::App& app, Invocation& given) {
                          .json()
                          .command;
   backup.add_option("destination", given.output, "A new or empty folder")
+      ->type_name("DIR")
+      ->required();
+
+  CLI::App& unarchive =
+      add_command(app, given, "unarchive",
+                  "Make a copy of the log that holds its archived records too, and verify it",
+                  run_unarchive)
+          .log()
+          .json()
+          .archive()
+          .command;
+  unarchive.add_option("--since,--from", given.since, "Leave out the bundles that end before this")
+      ->type_name("WHEN");
+  unarchive.add_option("destination", given.output, "A new or empty folder")
       ->type_name("DIR")
       ->required();
 

@@ -52,8 +52,10 @@ Result<int> run_timeline(const Invocation& given) {
 }
 
 Result<int> run_why(const Invocation& given) {
-  return why(open_log(given), given.ids.at(0)).map([&](const Chain& chain) {
+  const store::Reader log = open_log(given);
+  return why(log, given.ids.at(0)).map([&](const Chain& chain) {
     print_answer(given, chain);
+    mention_archive(log);
     return 0;
   });
 }

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "adapters/os/files.hpp"
+#include "adapters/store/frames.hpp"
 #include "kernel/base/limits.hpp"
 #include "kernel/render/record.hpp"
 #include "replay/bundle.hpp"
@@ -12,7 +13,8 @@ namespace tipstaff::replay {
 namespace {
 
 Result<VerifyOptions> read_trust(const Invocation& given) {
-  VerifyOptions options{.progress = progress_meter(given)};
+  VerifyOptions options{
+      .progress = progress_meter(given), .live_only = given.live, .archive = given.archive};
   if (!given.key.empty()) {
     const auto text = os::read_file(given.key, mebibyte);
     if (!text) return failure(text.error());
@@ -38,6 +40,8 @@ Result<Verification> verify_as_asked(const Invocation& given,
   if (given.bundle.empty()) {
     return log_folder(given).and_then([&](const auto& folder) { return verify(folder, *options); });
   }
+
+  if (store::holds_frames(given.bundle)) return verify_archived(given.bundle, *options, show);
 
   std::ifstream bundle{given.bundle};
   if (!bundle) return os::system_failure("cannot open " + given.bundle.string());
