@@ -1,6 +1,10 @@
 #include "actors/capabilities/auditor.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "actors/ports/archive.hpp"
 
 namespace tipstaff::capabilities {
 namespace {
@@ -33,7 +37,9 @@ void Auditor::status(Then<api::Status> then) {
                      .proxy_port = daemon.proxy_port,
                      .passphrase = bearer_.services().person_lock.has_passphrase(),
                      .console_port = daemon.console_port,
-                     .http_port = daemon.http_port};
+                     .http_port = daemon.http_port,
+                     .archived = archived()};
+  if (const auto* archive = bearer_.services().archive) status.archive = archive->folder();
   if (status.outage) return then(bearer_.check_token().map([&] { return status; }));
 
   bearer_.show(std::move(then), [&](const World& world) { return with_counts(status, world); });
@@ -47,6 +53,8 @@ void Auditor::read(std::uint64_t from, bool wait, Then<std::vector<Record>> then
   actors::Runtime& runtime = bearer_.runtime();
   if (const std::uint64_t last = runtime.recorded_seq(); from <= last) {
     auto records = runtime.log().read(from, std::min(last - from + 1, records_per_page));
+    if (!records && from <= archived())
+      return then(refused(RefusalCode::unknown, where_archived()));
     if (!records) return then(refused(RefusalCode::unavailable, records.error()));
     return then(std::move(*records));
   }
@@ -55,6 +63,25 @@ void Auditor::read(std::uint64_t from, bool wait, Then<std::vector<Record>> then
   awaited_ = from;
   reader_ = std::move(then);
   if (!following_) following_ = runtime.follow([this](const Record& record) { see(record); });
+}
+
+void Auditor::applied_policy(const AgentName& agent, Then<PolicySource> then) {
+  bearer_.show(std::move(then), [&](const World& world) {
+    const gate::Gate* gate = find_gate(world, agent);
+    if (gate == nullptr || !gate->default_policy) return PolicySource{};
+    return gate->policies.at(*gate->default_policy).source;
+  });
+}
+
+std::uint64_t Auditor::archived() const {
+  const actors::Archive* archive = bearer_.services().archive;
+  return archive == nullptr ? 0 : archive->archived();
+}
+
+std::string Auditor::where_archived() const {
+  if (archived() == 0) return {};
+  return fmt::format("the records up to {} are archived in {}", archived(),
+                     bearer_.services().archive->folder());
 }
 
 void Auditor::see(const Record& record) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "actors/capabilities/bearer.hpp"
@@ -19,6 +20,14 @@ class Auditor {
 
   /// A call that is still waiting gets no records.
   void read(std::uint64_t from, bool wait, Then<std::vector<Record>> then);
+
+  void applied_policy(const AgentName& agent, Then<PolicySource> then);
+
+  /// The records up to this one have left the log.
+  [[nodiscard]] std::uint64_t archived() const;
+
+  /// Says so, and where they went.
+  [[nodiscard]] std::string where_archived() const;
 
  private:
   void see(const Record& record);

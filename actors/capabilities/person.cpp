@@ -1,5 +1,7 @@
 #include "actors/capabilities/person.hpp"
 
+#include "actors/ports/archive.hpp"
+
 namespace tipstaff::capabilities {
 
 std::shared_ptr<Auditor> Person::auditor() const {
@@ -26,6 +28,26 @@ void Person::stop(const Then<void>& then) {
   const Answer<void> allowed = bearer_.check_token();
   then(allowed);
   if (allowed) bearer_.services().stop();
+}
+
+void Person::archive(Duration older_than, Then<api::Archived> then) {
+  if (const auto allowed = bearer_.check(); !allowed) return then(refused(allowed.error()));
+  actors::Archive* archive = bearer_.services().archive;
+  if (archive == nullptr) return then(refused(RefusalCode::unavailable, "this log has no archive"));
+  if (older_than < Duration{})
+    return then(refused(RefusalCode::invalid, "an age cannot be negative"));
+
+  const auto answer = [archive](const Then<api::Archived>& tell,
+                                const Result<std::uint64_t>& moved) {
+    if (moved) return tell(api::Archived{*moved, archive->archived(), archive->folder()});
+    tell(refused(RefusalCode::unavailable, "cannot archive the log: " + moved.error()));
+  };
+  archive->archive(older_than, [&loop = bearer_.runtime().loop(), answer,
+                                then = std::move(then)](Result<std::uint64_t> moved) mutable {
+    loop.post([answer, then = std::exchange(then, {}), moved = std::move(moved)] {
+      answer(then, moved);
+    });
+  });
 }
 
 void Person::console_link(const Then<api::ConsoleLink>& then) {

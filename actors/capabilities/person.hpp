@@ -69,6 +69,8 @@ class Person {
   void private_files(Then<std::vector<files::PrivateFile>> then);
   void clear_private_files(const std::string& path, Then<std::uint64_t> then);
 
+  void archive(Duration older_than, Then<api::Archived> then);
+
   void console_link(const Then<api::ConsoleLink>& then);
   void set_passphrase(std::string passphrase, Then<void> then);
   void stop(const Then<void>& then);

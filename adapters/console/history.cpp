@@ -160,12 +160,14 @@ io::Task<Answer<HistoryPage>> History::search(capabilities::Auditor& auditor, Hi
   page.resume = page.newest + 1;
 
   for (unsigned batch = 0; batch < batches_per_search; ++batch) {
+    query.after = std::max(query.after, auditor.archived());
     if (is_complete(page, query) || page.entries.size() >= entries_per_page) break;
 
     const std::uint64_t count = std::min(records_per_batch, page.resume - 1 - query.after);
     const std::uint64_t from = page.resume - count;
     const auto records =
         co_await call<std::vector<Record>>(auditor, &capabilities::Auditor::read, from, false);
+    if (!records && from <= auditor.archived()) continue;
     if (!records) co_return refused(records.error());
 
     collect(*records, query, page);

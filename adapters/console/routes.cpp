@@ -145,8 +145,10 @@ io::Task<WebResponse> search_history(const Visit& visit) {
   const auto auditor = visit.person.auditor();
   const auto page = co_await visit.history.search(*auditor, query);
   if (!page) co_return reply_with(page.error());
-  co_return reply_with(json::object{
-      {"items", views_of(page->entries)}, {"newest", page->newest}, {"resume", page->resume}});
+  co_return reply_with(json::object{{"items", views_of(page->entries)},
+                                    {"newest", page->newest},
+                                    {"resume", page->resume},
+                                    {"archived", auditor->where_archived()}});
 }
 
 io::Task<WebResponse> show_record(const Visit& visit) {

@@ -18,6 +18,18 @@ Answer<std::vector<Record>> Auditor::read(std::uint64_t from, bool wait) {
   return remote().call(request, [](auto results) { return read_list(results.getRecords()); });
 }
 
+Answer<PolicySource> Auditor::applied_policy(const AgentName& agent) {
+  auto request = remote().as<wire::api::Auditor>().appliedPolicyRequest();
+  request.setAgent(wire::as_text(agent));
+  return remote().call(request, [](auto results) { return wire::read(results.getPolicy()); });
+}
+
+Answer<api::Archived> Person::archive(Duration older_than) {
+  auto request = remote().as<wire::api::Person>().archiveRequest();
+  request.setOlderThan(older_than.count());
+  return remote().call(request, [](auto results) { return wire::read(results.getArchived()); });
+}
+
 Auditor Person::auditor() {
   auto request = remote().as<wire::api::Person>().auditorRequest();
   return Auditor{remote().beside(request.send().getAuditor())};

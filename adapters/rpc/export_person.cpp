@@ -53,6 +53,12 @@ class AuditorServer final : public wire::api::Auditor::Server, Relay<capabilitie
     return relay<std::vector<Record>>(context, &put_records, &Auditor::read, params.getFrom(),
                                       params.getWait());
   }
+
+  kj::Promise<void> appliedPolicy(AppliedPolicyContext context) override {
+    const auto put = [](auto results, const auto& one) { wire::write(results.initPolicy(), one); };
+    return relay<PolicySource>(context, put, &Auditor::applied_policy,
+                               read_text<AgentName>(context.getParams().getAgent()));
+  }
 };
 
 class PersonServer final : public wire::api::Person::Server, Relay<capabilities::Person> {
@@ -109,6 +115,14 @@ class PersonServer final : public wire::api::Person::Server, Relay<capabilities:
     const auto params = context.getParams();
     return tell(context, &Person::apply_policy, read_text<AgentName>(params.getAgent()),
                 wire::read(params.getPolicy()));
+  }
+
+  kj::Promise<void> archive(ArchiveContext context) override {
+    const auto put = [](auto results, const auto& all) {
+      wire::write(results.initArchived(), all);
+    };
+    return relay<api::Archived>(context, put, &Person::archive,
+                                Duration{context.getParams().getOlderThan()});
   }
 
   kj::Promise<void> stop(StopContext context) override { return tell(context, &Person::stop); }

@@ -1,4 +1,4 @@
-// log, status and stop.
+// log, archive, status and stop.
 #include <fmt/core.h>
 
 #include <cerrno>
@@ -9,10 +9,12 @@
 #include "adapters/rpc/daemon_process.hpp"
 #include "kernel/render/json.hpp"
 #include "kernel/render/record.hpp"
+#include "kernel/text/time.hpp"
 #include "schemas/api.codec.hpp"
 #include "tools/cli/access.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/policy_history.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -38,7 +40,12 @@ Result<int> print_log(const LogOptions& options) {
       if (!auditor) return failure(auditor.error());
       continue;
     }
-    if (!records) return failure(records.error());
+    if (!records) {
+      const auto now = auditor->status();
+      if (!now || next > now->archived) return failure(records.error());
+      next = skip_archived(*now, next);
+      continue;
+    }
     if (records->empty() && !options.follow) break;
 
     std::string lines;
@@ -51,6 +58,30 @@ Result<int> print_log(const LogOptions& options) {
     if (std::fputs(lines.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
       return errno == EPIPE ? Result<int>{0} : failure("cannot write the output");
     }
+  }
+  return 0;
+}
+
+struct ArchiveOptions {
+  std::optional<std::string> older_than;
+  bool json = false;
+};
+
+Result<int> archive_log(const ArchiveOptions& options) {
+  const auto age = options.older_than ? text::parse_duration(*options.older_than) : Duration{};
+  if (!age) return failure("--older-than: " + age.error());
+  auto person = as_person();
+  if (!person) return failure(person.error());
+  const auto archived = person->archive(*age);
+  if (!archived) return failure(archived.error());
+
+  if (options.json) {
+    fmt::print("{}\n", render::json_as<wire::api::Archived>(*archived, wire::write));
+  } else if (archived->records == 0) {
+    fmt::print("There is nothing to archive.\n");
+  } else {
+    fmt::print("Archived {} in {}. The log now begins at record {}.\n",
+               counted(archived->records, "record"), archived->folder, archived->last + 1);
   }
   return 0;
 }
@@ -69,6 +100,9 @@ void print_status(const os::Home& home, const api::Status& status) {
   if (status.http_port != 0) row("http", fmt::format("http://127.0.0.1:{}", status.http_port));
   row("login", status.passphrase ? "by passphrase" : "by the Person key");
   row("log", counted(status.records, "record"));
+  if (status.archived > 0) {
+    row("archive", fmt::format("the first {} of them, in {}", status.archived, status.archive));
+  }
   if (status.outage) return row("refusing", styled(Style::red, *status.outage));
 
   row("agents", fmt::format("{}, with {} and {}", status.agents,
@@ -150,6 +184,13 @@ void add_monitor_commands(CLI::App& app) {
       ->check(CLI::NonNegativeNumber);
   log.add_flag("--json", options->json, "Print JSON Lines");
   on_run(log, [options] { return print_log(*options); });
+
+  const auto archiving = std::make_shared<ArchiveOptions>();
+  CLI::App& archive = *app.add_subcommand("archive", "Move the log's records into its archive now");
+  archive.add_option("--older-than", archiving->older_than, "Only those of this age, such as 30d")
+      ->type_name("AGE");
+  archive.add_flag("--json", archiving->json, "Print JSON");
+  on_run(archive, [archiving] { return archive_log(*archiving); });
 
   const auto json = std::make_shared<bool>(false);
   CLI::App& status = *app.add_subcommand("status", "Say how the daemon is");

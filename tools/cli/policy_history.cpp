@@ -1,10 +1,9 @@
 #include "tools/cli/policy_history.hpp"
 
-#include <filesystem>
-#include <map>
-#include <variant>
+#include <fmt/core.h>
 
-#include "kernel/machine/stream.hpp"
+#include <filesystem>
+
 #include "tools/cli/access.hpp"
 #include "tools/cli/run_request.hpp"
 
@@ -24,7 +23,7 @@ Result<void> for_each_record(const std::function<void(const Record&)>& use) {
   const auto status = auditor->status();
   if (!status) return failure(status.error());
 
-  for (std::uint64_t next = 1; next <= status->records;) {
+  for (std::uint64_t next = skip_archived(*status, 1); next <= status->records;) {
     const auto records = auditor->read(next, false);
     if (!records) return failure(records.error());
     if (records->empty()) break;
@@ -38,25 +37,19 @@ Result<void> for_each_record(const std::function<void(const Record&)>& use) {
 }
 
 Result<PolicySource> applied_policy(const AgentName& agent) {
-  const Stream stream = gate_stream(agent);
-  std::map<Digest, PolicySource> recorded;
-  PolicySource applied;
+  const auto home = os::find_home();
+  if (!home) return failure(home.error());
+  if (!std::filesystem::exists(home->log())) return PolicySource{};
 
-  const auto read = for_each_record([&](const Record& record) {
-    if (record.stream != stream) return;
+  return as_auditor().and_then(
+      [&](rpc::Auditor auditor) { return auditor.applied_policy(agent).map_error(message_of); });
+}
 
-    for (const Event& event : record.result.events) {
-      const auto* change = std::get_if<gate::PolicyEvent>(std::get_if<gate::Event>(&event));
-      if (const auto* added = std::get_if<gate::PolicyRecorded>(change)) {
-        recorded[added->policy.digest] = added->policy.source;
-      } else if (const auto* chosen = std::get_if<gate::PolicyApplied>(change)) {
-        applied = recorded.at(chosen->digest);
-      } else if (std::get_if<gate::Retired>(change) != nullptr) {
-        applied = {};
-      }
-    }
-  });
-  return read.map([&] { return applied; });
+std::uint64_t skip_archived(const api::Status& status, std::uint64_t seq) {
+  if (seq > status.archived) return seq;
+  fmt::print(stderr, "tipstaff: left out records {} to {}, which are archived in {}\n", seq,
+             status.archived, status.archive);
+  return status.archived + 1;
 }
 
 }  // namespace tipstaff::cli

@@ -67,7 +67,18 @@ Result<void> Daemon::start() {
 
 Result<void> Daemon::start_actors() {
   const actors::RuntimeOptions options{.strict_durability = settings_.strict_durability};
-  return install(log_, store::open_log(home_)).and_then([&] {
+  const auto record = [this](registry::Input input, std::function<void(Result<void>)> done) {
+    loop_.post([this, input = std::move(input), done = std::move(done)] {
+      runtime_->submit(registry_stream(), input, [done](const Reply& reply) {
+        const auto* refusal = std::get_if<Refusal>(&reply);
+        done(refusal == nullptr ? Result<void>{} : failure(refusal->message));
+      });
+    });
+  };
+
+  return store::open_log(home_, settings_.retention, record).and_then([&](auto log) {
+    archive_ = log.get();
+    log_ = std::move(log);
     if (settings_.ports.metrics) log_ = metrics::timed(std::move(log_), sync_times_);
     return install(runtime_, actors::Runtime::start(loop_, *log_, options));
   });
@@ -116,6 +127,7 @@ Result<void> Daemon::start_services() {
   plugins_ = plugin::open_store(home_);
   services_->classifier = classifier_.get();
   services_->plugins = plugins_.get();
+  services_->archive = archive_;
 
   start_hosting();
   browsers_ = cdp::make_browsers(loop_, *proxy_);

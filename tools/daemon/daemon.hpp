@@ -53,6 +53,7 @@ class Daemon {
   actors::Subscription signals_;
   metrics::SyncTimes sync_times_;
   std::unique_ptr<actors::Log> log_;
+  actors::Archive* archive_ = nullptr;
   std::unique_ptr<actors::Runtime> runtime_;
   std::unique_ptr<actors::ReadableVault> vault_;
   std::unique_ptr<http::Proxy> proxy_;

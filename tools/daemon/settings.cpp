@@ -1,8 +1,13 @@
 #include "tools/daemon/settings.hpp"
 
+#include <fmt/core.h>
+
+#include <charconv>
 #include <limits>
 
 #include "adapters/os/files.hpp"
+#include "kernel/text/printable.hpp"
+#include "kernel/text/time.hpp"
 #include "kernel/text/toml.hpp"
 
 namespace tipstaff::daemon {
@@ -72,6 +77,41 @@ void read_docker(text::Table& table, DockerSettings& docker) {
   docker.warm_runs = table.flag("warm_runs").value_or(false);
 }
 
+/// Empty for "off".
+Result<std::optional<std::uint64_t>> parse_bound(std::string_view written) {
+  if (written == "off") return std::nullopt;
+
+  std::uint32_t number = 0;
+  const char* end = written.data() + written.size();
+  const std::string_view unit{std::from_chars(written.data(), end, number).ptr, end};
+  if (number == 0 || (unit != "MiB" && unit != "GiB")) {
+    return failure(fmt::format(R"({} is not "off", or a size such as "512MiB" or "4GiB")",
+                               text::quote(written)));
+  }
+  return std::uint64_t{number} << (unit == "MiB" ? 20U : 30U);
+}
+
+Result<std::optional<Duration>> parse_age(std::string_view written) {
+  if (written == "off") return std::nullopt;
+  return text::parse_duration(written).map([](Duration age) { return std::optional{age}; });
+}
+
+Result<std::filesystem::path> parse_archive_path(std::string_view written) {
+  if (!written.starts_with('/') || written.find('\0') != std::string_view::npos) {
+    return failure(R"(give the folder's whole path, such as "/mnt/cold/tipstaff")");
+  }
+  const std::filesystem::path path{written};
+  return path.has_filename() ? path : path.parent_path();
+}
+
+void read_retention(text::Table& table, store::Retention& retention) {
+  retention.max_age = table.value("max_age", parse_age).value_or(retention.max_age);
+  retention.max_size = table.value("max_size", parse_bound).value_or(retention.max_size);
+  retention.archive = table.value("archive", parse_archive_path).value_or(retention.archive);
+  retention.archive_max_size =
+      table.value("archive_max_size", parse_bound).value_or(retention.archive_max_size);
+}
+
 /// An empty `url` means none.
 std::optional<http::ParentProxy> read_parent(text::Table& table) {
   table.require("url", R"("http://proxy.example:3128")");
@@ -116,6 +156,7 @@ void read_settings(text::Table& top, Settings& settings) {
     settings.injection_screen = content::read_screen_settings(table);
   });
   top.table("limits", [&](text::Table& table) { read_limits(table, settings.limits); });
+  top.table("retention", [&](text::Table& table) { read_retention(table, settings.retention); });
   settings.parent_from_environment = !top.has("parent");
   top.table("parent", [&](text::Table& table) { settings.parent = read_parent(table); });
 }

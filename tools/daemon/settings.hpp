@@ -10,6 +10,7 @@
 #include "adapters/http/parent.hpp"
 #include "adapters/os/home.hpp"
 #include "adapters/prax/options.hpp"
+#include "adapters/store/retention.hpp"
 #include "kernel/base/limits.hpp"
 #include "kernel/content/classifier.hpp"
 
@@ -40,6 +41,7 @@ struct Settings {
   std::string chromium;
   Ports ports;
   Limits limits;
+  store::Retention retention;
   /// Empty while it is off.
   std::optional<content::ScreenSettings> injection_screen;
   DockerSettings docker;

@@ -39,6 +39,8 @@ class Search {
   newest = 0;
   /** Where to look for older lines, or zero when there are none. */
   resume = 0;
+  /** Where the oldest records went, if any have left the log. */
+  archived = "";
   #turn = Promise.resolve();
 
   /** @param {{kinds: string[], words: string[]}} filter */
@@ -49,6 +51,7 @@ class Search {
   /** @param {{after?: number, before?: number}} bounds */
   async #look(bounds) {
     const page = await call("history", { ...this.filter, ...bounds });
+    this.archived = page.archived;
     return { ...page, lines: page.items.map((entry) => ({ ...entry, key: ++linesMade })) };
   }
 
@@ -128,6 +131,7 @@ const older = make(
   "Look further back",
 );
 const sheet = make("div", { class: "sheet" }, rows.parent, older);
+const archived = make("p", { class: "archived", hidden: true });
 const nothing = emptyState(
   "search",
   "Nothing matches",
@@ -148,6 +152,8 @@ function draw() {
   older.hidden = search.resume === 0;
   sheet.hidden = search.lines.length === 0 && older.hidden;
   nothing.hidden = !sheet.hidden || !search.looked;
+  archived.hidden = search.archived === "" || search.resume !== 0;
+  archived.textContent = `Not shown: ${search.archived}.`;
   Object.values(FILTERS).forEach((kinds, at) => {
     chips[at].ariaPressed = String(kinds === search.filter.kinds);
   });
@@ -207,6 +213,7 @@ export const historyView = {
     ),
     sheet,
     nothing,
+    archived,
   ),
   async refresh() {
     if (!paused) await search.newer();

@@ -125,7 +125,7 @@
  * @property {{items: Grant[]}} grants
  * @property {object} revoke
  * @property {{items: Session[]}} sessions
- * @property {{items: Entry[], newest: number, resume: number}} history
+ * @property {{items: Entry[], newest: number, resume: number, archived: string}} history
  * @property {{json: string}} record
  * @property {{items: BrowserState[]}} browsers
  * @property {Screen} screen
