@@ -163,7 +163,17 @@ programs += executable(
   'skill/scan.cpp',
   'skill/screening.cpp',
   'skill/sync.cpp',
-  dependencies: [command_line_dep, render_dep, rpc_client_dep, skill_dep, skill_files_dep],
+  'daemon/settings.cpp',
+  dependencies: [
+    command_line_dep,
+    console_options_dep,
+    parent_dep,
+    prax_options_dep,
+    render_dep,
+    rpc_client_dep,
+    skill_dep,
+    skill_files_dep,
+  ],
   override_options: ['unity=on', 'unity_size=32'],
   install: true,
 )

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/capabilities/background.hpp"
 #include "actors/capabilities/scanning.hpp"
 #include "actors/capabilities/token.hpp"
 #include "kernel/base/id.hpp"
@@ -21,6 +22,22 @@ api::Content as_scanned(api::Content content, Scan scan) {
   return content;
 }
 
+Then<InboundFindings> record_arrival(const Bearer& bearer, const AgentName& agent, Tag tag,
+                                     content::Inbound inbound, const Then<api::Content>& then) {
+  tag.source = inbound.input.source;
+  const auto admitted = std::make_shared<api::Content>(api::Content{tag, std::move(inbound.text)});
+  return [bearer, agent, input = std::move(inbound.input), admitted,
+          then](Answer<InboundFindings> found) mutable {
+    if (!found) return then(refused(found.error()));
+    input.hits = std::move(found->hits);
+    input.opinion = std::move(found->opinion);
+    bearer.submit({{gate_stream(agent), gate::Input{input}}},
+                  on_reply(then, [admitted](const Reply& reply) {
+                    return as_scanned(std::move(*admitted), scan_in(reply));
+                  }));
+  };
+}
+
 }  // namespace
 
 void Channel::deliver(const SessionId& session, const std::string& source, Trust trust,
@@ -36,36 +53,35 @@ void Channel::deliver(const SessionId& session, const std::string& source, Trust
           std::move(then));
 }
 
+Answer<void> check_text_size(const Services& services, std::string_view text) {
+  const std::size_t most = services.limits.tool_arguments;
+  if (text.size() <= most) return {};
+  return refused(RefusalCode::over_limit,
+                 fmt::format("the text is over {} bytes (limits.tool_arguments)", most));
+}
+
 void receive(const Bearer& bearer, const AgentName& agent, const Arrival& arrival,
              Then<api::Content> then) {
-  if (const std::size_t most = bearer.services().limits.tool_arguments;
-      arrival.text.size() > most) {
-    return then(refused(RefusalCode::over_limit,
-                        fmt::format("the text is over {} bytes (limits.tool_arguments)", most)));
-  }
+  // No work is done, and the text is not sent to a classifier, for a token that has been revoked.
+  Services& services = bearer.services();
+  const auto valid =
+      bearer.check().and_then([&] { return check_text_size(services, arrival.text); });
+  if (!valid) return then(refused(valid.error()));
 
-  Tag tag{std::string{arrival.source}, arrival.trust, bearer.runtime().loop().now()};
-  auto [input, text] =
-      content::admit(arrival.session, arrival.by, tag, arrival.text, arrival.canary);
-  tag.source = input.source;
-
-  const auto admitted = std::make_shared<api::Content>(api::Content{tag, std::move(text)});
-  auto record = [bearer, agent, input = std::move(input), admitted,
-                 then = std::move(then)](Answer<InboundFindings> found) mutable {
-    if (!found) return then(refused(found.error()));
-    input.hits = std::move(found->hits);
-    input.opinion = std::move(found->opinion);
-    bearer.submit({{gate_stream(agent), gate::Input{input}}},
-                  on_reply(then, [admitted](const Reply& reply) {
-                    return as_scanned(std::move(*admitted), scan_in(reply));
-                  }));
+  const Tag tag{std::string{arrival.source}, arrival.trust, bearer.runtime().loop().now()};
+  const auto text = std::make_shared<const std::string>(arrival.text);
+  auto admit = [session = arrival.session, by = arrival.by, tag, text,
+                canary = std::string{arrival.canary}] {
+    return content::admit(session, by, tag, *text, canary);
   };
-  if (arrival.trust != Trust::external) return record(InboundFindings{});
-
-  // The text is not sent to a classifier for a token that has been revoked.
-  if (const auto allowed = bearer.check(); !allowed) return record(refused(allowed.error()));
-  scan_inbound(bearer.services(), std::make_shared<const std::string>(arrival.text),
-               std::move(record));
+  auto scan = [bearer, agent, tag, text, then = std::move(then)](Answer<content::Inbound> inbound) {
+    if (!inbound) return then(refused(inbound.error()));
+    const auto record = record_arrival(bearer, agent, tag, std::move(*inbound), then);
+    if (tag.trust != Trust::external) return record(InboundFindings{});
+    scan_inbound(bearer.services(), agent, text, record);
+  };
+  background_of(services).run_if_large<content::Inbound>(agent, text->size(), std::move(admit),
+                                                         std::move(scan));
 }
 
 }  // namespace tipstaff::capabilities

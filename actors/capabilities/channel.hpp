@@ -31,6 +31,9 @@ struct Arrival {
   std::string_view canary;
 };
 
+/// Refuses a text that is over `Limits::tool_arguments`.
+Answer<void> check_text_size(const Services& services, std::string_view text);
+
 /// Answers with what the model is to read, once the arrival is recorded.
 void receive(const Bearer& bearer, const AgentName& agent, const Arrival& arrival,
              Then<api::Content> then);

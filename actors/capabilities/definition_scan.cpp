@@ -56,6 +56,14 @@ std::vector<std::string> judged_stand_ins(const ListedTools& tools, const HitsBy
 
 }  // namespace
 
+std::size_t size_of(const std::vector<std::string>& texts) {
+  std::size_t size = 0;
+  for (const std::string& text : texts) {
+    size += text.size();
+  }
+  return size;
+}
+
 void scan_definitions(const Bearer& bearer, const AgentName& agent, const SessionId& session,
                       ListedTools tools, Then<std::vector<std::string>> then) {
   const auto listed = std::make_shared<const ListedTools>(std::move(tools));
@@ -71,7 +79,9 @@ void scan_definitions(const Bearer& bearer, const AgentName& agent, const Sessio
     bearer.submit({{gate_stream(agent), gate::Input{input}}}, on_reply(then, answer));
   };
   background_of(bearer.services())
-      .run<HitsByTool>([listed] { return hits_by_tool(*listed); }, std::move(judge));
+      .run<HitsByTool>(
+          agent, size_of(listed->definitions) + size_of(listed->stand_ins),
+          [listed] { return hits_by_tool(*listed); }, std::move(judge));
 }
 
 }  // namespace tipstaff::capabilities

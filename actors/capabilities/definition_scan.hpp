@@ -15,6 +15,9 @@ struct ListedTools {
   std::vector<std::string> stand_ins;
 };
 
+/// In bytes, all together.
+std::size_t size_of(const std::vector<std::string>& texts);
+
 /// Gives the stand-ins, now with one for each tool that the gate flags or blocks.
 void scan_definitions(const Bearer& bearer, const AgentName& agent, const SessionId& session,
                       ListedTools tools, Then<std::vector<std::string>> then);

@@ -8,8 +8,10 @@
 
 namespace tipstaff::capabilities {
 
-/// Binds a described call to the server and the definition that it came with, if any.
-Answer<void> bind_definition(const Bearer& bearer, const api::Call& call, Action& action);
+/// Binds a described call to the server and the definition that it came with, if any. Any thread
+/// may call it.
+Answer<void> bind_definition(actors::Log& log, const Limits& limits, const api::Call& call,
+                             Action& action);
 
 /// What a person is shown for a call of a changed tool: its arguments, and both definitions.
 Answer<std::string> show_change(const Bearer& bearer, const AgentName& agent, const ToolCall& call,

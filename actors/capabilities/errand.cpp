@@ -1,5 +1,6 @@
 #include "actors/capabilities/errand.hpp"
 
+#include "actors/capabilities/background.hpp"
 #include "kernel/tool/call.hpp"
 
 namespace tipstaff::capabilities {
@@ -22,16 +23,23 @@ Errand::~Errand() {
 }
 
 void Errand::inquire(const api::Call& call, Then<api::Ruling> then) {
-  const Action action = tool::describe_call(call.tool, call.arguments, call.traits, call.note,
-                                            bearer_.services().limits)
-                            .action;
-  const gate::Gate* gate = find_gate(bearer_.world(), agent_);
-  const Instant now = bearer_.runtime().loop().now();
-  const auto* open = gate == nullptr ? nullptr : gate::question_for(*gate, id(), action, now);
-  if (open == nullptr) return session().judge(call, {.ticketed = true}, std::move(then));
+  const auto describe = [call, limits = bearer_.services().limits] {
+    return tool::describe_call(call.tool, call.arguments, call.traits, call.note, limits).action;
+  };
+  const auto look_up = [bearer = bearer_, agent = agent_, session = opened_.session, call,
+                        then = std::move(then)](const Answer<Action>& action) {
+    if (!action) return then(refused(action.error()));
+    const gate::Gate* gate = find_gate(bearer.world(), agent);
+    const Instant now = bearer.runtime().loop().now();
+    const auto* open =
+        gate == nullptr ? nullptr : gate::question_for(*gate, session->id(), *action, now);
+    if (open == nullptr) return session->judge(call, {.ticketed = true}, then);
 
-  api::Ruling ruling{.verdict = {.outcome = Outcome::ask, .approval = open->id}};
-  bearer_.show(std::move(then), [&](const World&) { return ruling; });
+    api::Ruling ruling{.verdict = {.outcome = Outcome::ask, .approval = open->id}};
+    bearer.show(then, [&](const World&) { return ruling; });
+  };
+  background_of(bearer_.services())
+      .run_if_large<Action>(agent_, call.arguments.size(), describe, look_up);
 }
 
 void Errand::consume(const ApprovalId& id, const api::Call& call, Then<api::Ruling> then) {

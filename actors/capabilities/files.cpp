@@ -1,7 +1,9 @@
 #include "actors/capabilities/files.hpp"
 
+#include "actors/capabilities/background.hpp"
 #include "actors/capabilities/private_files.hpp"
 #include "actors/capabilities/session.hpp"
+#include "kernel/base/overloaded.hpp"
 #include "kernel/gate/private_files.hpp"
 #include "kernel/text/printable.hpp"
 #include "kernel/tool/file_call.hpp"
@@ -10,6 +12,17 @@ namespace tipstaff::capabilities {
 namespace {
 
 constexpr std::size_t longest_file_failure = 1000;
+
+std::size_t bytes_in(const files::Request& request) {
+  const Overloaded content{
+      [](const files::Write& write) { return write.content.size(); },
+      [](const files::Edit& edit) { return edit.old_text.size() + edit.new_text.size(); },
+      [](const files::Grep& grep) { return grep.pattern.size() + grep.include.size(); },
+      [](const files::Unpack& unpack) { return unpack.archive.size(); },
+      [](const auto& /*other*/) { return std::size_t{0}; },
+  };
+  return std::visit([&](const auto& any) { return any.path.size() + content(any); }, request);
+}
 
 }  // namespace
 
@@ -21,6 +34,8 @@ struct Files::Use {
   /// As they were when the job was made.
   gate::Paths marks;
   Then<files::Outcome> then;
+  /// In its agent's line.
+  actors::Subscription turn;
 };
 
 Files::Files(const Bearer& bearer, AgentName agent, SessionId session, actors::FileRoot root,
@@ -33,11 +48,33 @@ Files::Files(const Bearer& bearer, AgentName agent, SessionId session, actors::F
       workspace_{std::move(workspace)} {}
 
 void Files::use(files::Request request, Then<files::Outcome> then) {
-  const auto [name, arguments, writes] = tool::describe_file_call(request, root_.folder);
-  const auto use = std::make_shared<Use>(
-      Use{.job = {root_, std::move(request)}, .writes = writes, .then = std::move(then)});
+  const std::size_t size = bytes_in(request);
+  const auto use =
+      std::make_shared<Use>(Use{.job = {root_, std::move(request)}, .then = std::move(then)});
+  const auto start = [self = shared_from_this(), use](actors::Subscription turn) {
+    use->turn = std::move(turn);
+    self->describe(use);
+  };
+  const auto joined = background_of(bearer_.services()).file_tools().join(agent_, size, start);
+  if (!joined) use->then(refused(joined.error()));
+}
 
-  session_->ask({.tool = name, .arguments = arguments},
+/// That hashes what is to be written. The work only borrows the request, which `judge` keeps.
+void Files::describe(const std::shared_ptr<Use>& use) {
+  const auto work = [&job = use->job] {
+    return tool::describe_file_call(job.request, job.root.folder);
+  };
+  const auto judge = [self = shared_from_this(), use](Answer<tool::FileCall> call) {
+    if (!call) return use->then(refused(call.error()));
+    self->judge(use, std::move(*call));
+  };
+  background_of(bearer_.services())
+      .run_if_large<tool::FileCall>(agent_, bytes_in(use->job.request), work, judge);
+}
+
+void Files::judge(const std::shared_ptr<Use>& use, tool::FileCall call) {
+  use->writes = call.writes;
+  session_->ask({.tool = std::move(call.name), .arguments = std::move(call.arguments)},
                 [self = shared_from_this(), use](const Answer<api::Ruling>& ruling) {
                   if (!ruling) return use->then(refused(ruling.error()));
                   if (ruling->verdict.outcome != Outcome::allow) {

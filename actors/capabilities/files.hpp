@@ -4,6 +4,7 @@
 
 #include "actors/capabilities/bearer.hpp"
 #include "actors/ports/files.hpp"
+#include "kernel/tool/file_call.hpp"
 
 namespace tipstaff::capabilities {
 
@@ -24,6 +25,8 @@ class Files : public std::enable_shared_from_this<Files> {
  private:
   struct Use;
 
+  void describe(const std::shared_ptr<Use>& use);
+  void judge(const std::shared_ptr<Use>& use, tool::FileCall call);
   void prepare(const std::shared_ptr<Use>& use);
   void perform(const std::shared_ptr<Use>& use);
   void account(const std::shared_ptr<Use>& use, actors::FileReport report);

@@ -21,6 +21,7 @@ capabilities_dep = declare_dependency(
     'file_access.cpp',
     'files.cpp',
     'launch.cpp',
+    'line.cpp',
     'logins.cpp',
     'lookup.cpp',
     'news.cpp',

@@ -177,6 +177,7 @@ class PluginCall : public std::enable_shared_from_this<PluginCall> {
     called_ = std::move(called);
     background_of(services())
         .run<Copy>(
+            caller_.agent, 0,
             [store = services().plugins, lock = plan_.lock] { return verified_copy(*store, lock); },
             next(&PluginCall::open));
   }

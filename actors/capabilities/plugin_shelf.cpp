@@ -33,17 +33,23 @@ Answer<void> check_plugin_access(const Bearer& bearer) {
   return refused(RefusalCode::unavailable, "this daemon runs no plugins");
 }
 
-void pack_plugin(Services& services, std::vector<plugin::File> files,
+void pack_plugin(Services& services, const AgentName& sender, std::vector<plugin::File> files,
                  Then<std::shared_ptr<const PluginPackage>> then) {
   using Packed = std::shared_ptr<const PluginPackage>;
   const auto package = std::make_shared<PluginPackage>(PluginPackage{.files = std::move(files)});
-  const auto pack = [package]() -> Answer<Packed> {
-    auto lock = plugin::lock_of(package->files);
+  const auto pack = [package, limits = services.limits]() -> Answer<Packed> {
+    auto lock = plugin::lock_of(package->files, limits);
     if (!lock) return refused(RefusalCode::invalid, lock.error());
     package->lock = std::move(*lock);
     return package;
   };
-  background_of(services).run<Packed>(pack, std::move(then));
+  std::size_t size = 0;
+  for (const plugin::File& file : package->files) {
+    size += file.content.size();
+  }
+  // A person's one large plugin must not have their other commands refused.
+  background_of(services).run<Packed>(sender, sender == AgentName{} ? 0 : size, pack,
+                                      std::move(then));
 }
 
 // The files take their place only after the lock is in the log. A crash between the two leaves a
@@ -65,13 +71,14 @@ void install_plugin(const Bearer& bearer, const std::shared_ptr<const PluginPack
                 put_in_place);
   };
   background_of(services).run<Copy>(
+      {}, 0,
       [store = services.plugins, package] { return from_store(store->copy(package->files)); },
       lock);
 }
 
 void discard_copy(Services& services, std::shared_ptr<actors::PluginCopy> copy) {
-  background_of(services).run<void>([last = std::move(copy)] { return Answer<void>{}; },
-                                    [](const Answer<void>&) {});
+  background_of(services).run<void>(
+      {}, 0, [last = std::move(copy)] { return Answer<void>{}; }, [](const Answer<void>&) {});
 }
 
 void Person::plugins(const Then<std::shared_ptr<PluginShelf>>& then) {
@@ -84,6 +91,7 @@ void PluginShelf::list(bool verify, Then<std::vector<plugin::Installed>> then) {
   const auto survey = [&services, verify, then = std::move(then)](Answer<PluginLocks> locks) {
     if (!locks) return then(refused(locks.error()));
     background_of(services).run<std::vector<plugin::Installed>>(
+        {}, 0,
         [locks = std::move(*locks), store = verify ? services.plugins : nullptr] {
           return survey_plugins(locks, store);
         },
@@ -109,11 +117,13 @@ void PluginShelf::stage(std::vector<plugin::File> files, const Then<void>& then)
       staged_.push_back(std::move(file));
     }
   }
-  if (staged_bytes_ <= plugin::most_bytes && staged_.size() <= plugin::most_files) return then({});
+  const Limits& limits = bearer_.services().limits;
+  if (staged_bytes_ <= limits.package_size && staged_.size() <= limits.package_files)
+    return then({});
 
   staged_.clear();
   staged_bytes_ = 0;
-  then(refused(RefusalCode::over_limit, plugin::over_the_limits()));
+  then(refused(RefusalCode::over_limit, plugin::over_the_limits(limits)));
 }
 
 void PluginShelf::add(const std::string& integrity, Then<void> then) {
@@ -128,7 +138,7 @@ void PluginShelf::add(const std::string& integrity, Then<void> then) {
     install_plugin(bearer, *package, then);
   };
   staged_bytes_ = 0;
-  pack_plugin(bearer_.services(), std::exchange(staged_, {}), install);
+  pack_plugin(bearer_.services(), {}, std::exchange(staged_, {}), install);
 }
 
 // Only a name that the registry had reaches the store.
@@ -137,7 +147,7 @@ void PluginShelf::remove(const std::string& name, Then<void> then) {
                       then = std::move(then)](const Answer<void>& removed) {
     if (!removed) return then(removed);
     background_of(services).run<void>(
-        [store = services.plugins, name] { return from_store(store->erase(name)); }, then);
+        {}, 0, [store = services.plugins, name] { return from_store(store->erase(name)); }, then);
   };
   bearer_.tell(registry_stream(), registry::Input{registry::RemovePlugin{name}}, erase);
 }

@@ -32,8 +32,8 @@ struct PluginPackage {
   std::vector<plugin::File> files;
 };
 
-/// Refuses files that are no plugin.
-void pack_plugin(Services& services, std::vector<plugin::File> files,
+/// Refuses files that are no plugin. A person is the empty `sender`.
+void pack_plugin(Services& services, const AgentName& sender, std::vector<plugin::File> files,
                  Then<std::shared_ptr<const PluginPackage>> then);
 
 /// Whoever calls it vouches that a person has consented to this package.

@@ -84,7 +84,7 @@ void PrivateFiles::watch(const AgentName& agent, const SessionId& session, Share
   const auto [state, policy] = bound_session(runtime_.world(), agent, session);
   if (!policy) return then(refused(RefusalCode::unknown, "the session has closed"));
 
-  if (watchers_.contains(session)) return then({});
+  if (watchers_.contains(session)) return finish_arming(session, then);
 
   if (!gate::narrow_private_paths(*policy, folders.workspace)) {
     // The policy may have been narrow when the command was launched.
@@ -106,7 +106,7 @@ void PrivateFiles::watch(const AgentName& agent, const SessionId& session, Share
                     pass_refusal([=, this](const Answer<void>& shared) {
                       if (!shared) return then(shared);
                       arm(agent, session, folders);
-                      runtime_.when_recorded(pass_refusal(then));
+                      finish_arming(session, then);
                     }));
   });
 }
@@ -151,6 +151,17 @@ void PrivateFiles::arm(const AgentName& agent, const SessionId& session, SharedF
     raise(session, cause_of(seen, order.marked, workspace));
   });
   review();
+}
+
+/// The command must not start before its watch is whole, or it has been tainted instead.
+void PrivateFiles::finish_arming(const SessionId& session, const Then<void>& then) {
+  const auto found = watchers_.find(session);
+  if (found == watchers_.end() || !found->second.watch.rest) {
+    return runtime_.when_recorded(pass_refusal(then));
+  }
+  actors::FileWatch& watch = found->second.watch;
+  watch = std::exchange(watch.rest, {})();
+  runtime_.loop().post([this, session, then] { finish_arming(session, then); });
 }
 
 void PrivateFiles::sweep(const AgentName& agent, const SessionId& session, Then<void> then) {
@@ -232,6 +243,7 @@ void PrivateFiles::review() {
     if (!watcher.clean || !policy || session->taint) {
       watcher.clean = false;
       watcher.watch.subscription.reset();
+      watcher.watch.rest = nullptr;
     } else if (policy->sandbox.private_paths != watcher.private_paths) {
       raise(id, "could read files that a new policy makes private");
     } else if (const auto folder = gate::shared_with_tainted(world, visible)) {

@@ -65,6 +65,7 @@ class PrivateFiles {
 
   void resolve_stains(const std::vector<std::string>& folders, std::function<void()> resolved);
   void arm(const AgentName& agent, const SessionId& session, SharedFolders folders);
+  void finish_arming(const SessionId& session, const Then<void>& then);
   void raise(const SessionId& session, std::string cause);
   void tell_gate(const SessionId& session, const Watcher& watcher, const std::string& cause);
   void catch_up();

@@ -10,7 +10,17 @@ Answer<void> make_room(const Bearer& bearer, const AgentName& agent) {
   if (auto allowed = bearer.check(); !allowed) return allowed;
   const Services& services = bearer.services();
   const gate::Gate* gate = find_gate(bearer.world(), agent);
-  if (gate == nullptr || gate->sessions.size() < services.limits.sessions) return {};
+  if (gate == nullptr) return {};
+
+  // A lease outlasts its session. A raise is never refused, so it is the next session that is.
+  constexpr std::size_t leases_for_each_session = 20;
+  if (gate->leases.size() >= leases_for_each_session * services.limits.sessions) {
+    return refused(RefusalCode::over_limit,
+                   fmt::format("the agent has had {} tainted sessions within minutes ({} times "
+                               "limits.sessions): try again later",
+                               gate->leases.size(), leases_for_each_session));
+  }
+  if (gate->sessions.size() < services.limits.sessions) return {};
 
   std::set<SessionId> families_in_use;
   for (const auto& [id, session] : gate->sessions) {

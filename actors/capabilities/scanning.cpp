@@ -10,15 +10,6 @@ namespace {
 
 using ScanHits = std::vector<ScanHit>;
 
-/// A longer text would hold up every other agent.
-constexpr std::size_t longest_scanned_on_loop = 32 * kibibyte;
-
-void find_hits(Services& services, std::size_t size, std::function<Answer<ScanHits>()> find,
-               Then<ScanHits> then) {
-  if (size <= longest_scanned_on_loop) return then(find());
-  background_of(services).run(std::move(find), std::move(then));
-}
-
 std::vector<std::string> placeholder_marks(const Services& services) {
   std::vector<std::string> marks;
   for (const auto& [name, secret] : services.runtime.world().registry.secrets) {
@@ -34,19 +25,22 @@ Scan scan_in(const Reply& reply) {
   return scan == nullptr ? Scan{} : *scan;
 }
 
-void scan_inbound(Services& services, const std::shared_ptr<const std::string>& text,
-                  Then<InboundFindings> then) {
-  auto ask_classifier = [&services, text, then = std::move(then)](Answer<ScanHits> hits) {
+void scan_inbound(Services& services, const AgentName& agent,
+                  const std::shared_ptr<const std::string>& text, Then<InboundFindings> then) {
+  auto ask_classifier = [&services, agent, text, then = std::move(then)](Answer<ScanHits> hits) {
     if (!hits) return then(refused(hits.error()));
     if (services.classifier == nullptr) return then(InboundFindings{std::move(*hits)});
 
-    services.classifier->classify(text, [hits, then](gate::Opinion opinion) {
-      then(InboundFindings{*hits, std::move(opinion)});
-    });
+    const auto classify = [&services, text, hits, then](const actors::Subscription& turn) {
+      services.classifier->classify(text, [hits, then, turn](gate::Opinion opinion) {
+        then(InboundFindings{*hits, std::move(opinion)});
+      });
+    };
+    const auto joined = background_of(services).classifier().join(agent, text->size(), classify);
+    if (!joined) then(refused(joined.error()));
   };
-  find_hits(
-      services, text->size(), [text] { return scan::inbound_hits(*text); },
-      std::move(ask_classifier));
+  background_of(services).run_if_large<ScanHits>(
+      agent, text->size(), [text] { return scan::inbound_hits(*text); }, std::move(ask_classifier));
 }
 
 void scan_reply(const Bearer& bearer, const AgentName& agent, const SessionId& session,
@@ -65,12 +59,13 @@ void scan_reply(const Bearer& bearer, const AgentName& agent, const SessionId& s
     bearer.submit({{gate_stream(agent), gate::Input{gate::Screen{session, std::move(*hits)}}}},
                   on_reply(then, shown));
   };
-  find_hits(
-      bearer.services(), text->size(),
-      [text, marks = placeholder_marks(bearer.services())] {
-        return scan::outbound_hits(*text, marks);
-      },
-      std::move(judge));
+  background_of(bearer.services())
+      .run_if_large<ScanHits>(
+          agent, text->size(),
+          [text, marks = placeholder_marks(bearer.services())] {
+            return scan::outbound_hits(*text, marks);
+          },
+          std::move(judge));
 }
 
 }  // namespace tipstaff::capabilities

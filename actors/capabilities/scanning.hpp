@@ -16,8 +16,8 @@ struct InboundFindings {
   std::optional<gate::Opinion> opinion;
 };
 
-void scan_inbound(Services& services, const std::shared_ptr<const std::string>& text,
-                  Then<InboundFindings> then);
+void scan_inbound(Services& services, const AgentName& agent,
+                  const std::shared_ptr<const std::string>& text, Then<InboundFindings> then);
 
 /// Has the gate judge what the scanners find in a reply, and withholds one that it blocks.
 void scan_reply(const Bearer& bearer, const AgentName& agent, const SessionId& session,

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "actors/capabilities/agent.hpp"
+#include "actors/capabilities/background.hpp"
 #include "actors/capabilities/logins.hpp"
 #include "actors/capabilities/person.hpp"
 #include "kernel/secret/binding.hpp"
@@ -106,10 +107,16 @@ void store_secret(const Bearer& bearer, const SecretName& name, const SecretBind
   }
 
   const std::string version = actors::fresh_id();
-  if (const Result<void> stored = bearer.services().vault.store(version, value); !stored) {
-    return then(refused(RefusalCode::unavailable, stored.error()));
-  }
-  change_secret(bearer, name, registry::SetSecret{name, version, binding}, std::move(then));
+  const auto store = [&vault = bearer.services().vault, version, value = std::string{value}] {
+    return vault.store(version, value).map_error([](std::string cause) {
+      return Refusal{RefusalCode::unavailable, std::move(cause)};
+    });
+  };
+  const auto record = [=, then = std::move(then)](const Answer<void>& stored) {
+    if (!stored) return then(stored);
+    change_secret(bearer, name, registry::SetSecret{name, version, binding}, then);
+  };
+  background_of(bearer.services()).run<void>({}, value.size(), store, record);
 }
 
 }  // namespace

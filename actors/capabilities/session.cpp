@@ -1,5 +1,6 @@
 #include "actors/capabilities/session.hpp"
 
+#include "actors/capabilities/background.hpp"
 #include "actors/capabilities/channel.hpp"
 #include "actors/capabilities/room.hpp"
 #include "actors/capabilities/sandbox.hpp"
@@ -131,19 +132,28 @@ void Session::report(const std::string& source, const std::string& text, Then<ap
 }
 
 void Session::screen(const std::string& reply, Then<api::Screened> then) {
-  if (const auto allowed = bearer_.check(); !allowed) return then(refused(allowed.error()));
+  Services& services = bearer_.services();
+  const auto valid = bearer_.check().and_then([&] { return check_text_size(services, reply); });
+  if (!valid) return then(refused(valid.error()));
 
-  auto [text, leaked] = content::screen_reply(reply);
-  if (!leaked) return scan_reply(bearer_, agent_, id_, std::move(text), std::move(then));
+  using Searched = decltype(content::screen_reply(reply));
+  auto judge = [bearer = bearer_, agent = agent_, id = id_,
+                then = std::move(then)](Answer<Searched> searched) {
+    if (!searched) return then(refused(searched.error()));
+    auto& [text, leaked] = *searched;
+    if (!leaked) return scan_reply(bearer, agent, id, std::move(text), then);
 
-  api::Screened screened{.text = text,
-                         .leaked = true,
-                         .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
-                         .notice = text};
-  const gate::Leak leak{
-      .attempt = {actors::fresh_id()}, .session = id_, .place = "the reply", .canary = *leaked};
-  bearer_.submit({{gate_stream(agent_), gate::Input{leak}}},
-                 on_reply(std::move(then), [screened](const Reply&) { return screened; }));
+    const api::Screened screened{.text = text,
+                                 .leaked = true,
+                                 .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
+                                 .notice = text};
+    const gate::Leak leak{
+        .attempt = {actors::fresh_id()}, .session = id, .place = "the reply", .canary = *leaked};
+    bearer.submit({{gate_stream(agent), gate::Input{leak}}},
+                  on_reply(then, [screened](const Reply&) { return screened; }));
+  };
+  background_of(services).run_if_large<Searched>(
+      agent_, reply.size(), [reply] { return content::screen_reply(reply); }, std::move(judge));
 }
 
 const gate::Session* Session::state() const {

@@ -1,4 +1,5 @@
 // The part of the Session capability that stands before each tool call.
+#include "actors/capabilities/background.hpp"
 #include "actors/capabilities/definitions.hpp"
 #include "actors/capabilities/session.hpp"
 #include "kernel/base/id.hpp"
@@ -45,6 +46,29 @@ actors::ReplyHandler await_ruling(actors::Runtime& runtime, const gate::Judge& j
   };
 }
 
+/// Describes a call, and keeps its arguments beside the log. Any thread may call it.
+Answer<Action> take_down(actors::Log& log, const Limits& limits, const api::Call& call) {
+  auto [action, arguments] =
+      tool::describe_call(call.tool, call.arguments, call.traits, call.note, limits);
+  if (const auto bound = bind_definition(log, limits, call, action); !bound) {
+    return refused(bound.error());
+  }
+  if (!arguments.empty()) {
+    const auto kept = log.keep(arguments);
+    if (!kept) return refused(RefusalCode::unavailable, kept.error());
+  }
+  return std::move(action);
+}
+
+void put_to_gate(actors::Runtime& runtime, const AgentName& agent, gate::Judge input,
+                 Answer<Action> action, Then<api::Ruling> then) {
+  if (!action) return then(refused(action.error()));
+  input.attempt = {actors::fresh_id()};
+  input.action = std::move(*action);
+  runtime.submit(gate_stream(agent), gate::Input{input},
+                 await_ruling(runtime, input, std::move(then)));
+}
+
 }  // namespace
 
 void Session::ask(const api::Call& call, Then<api::Ruling> then) {
@@ -58,23 +82,27 @@ void Session::spend(const ApprovalId& approval, const api::Call& call, Then<api:
 
 void Session::judge(const api::Call& call, gate::Judge input, Then<api::Ruling> then) {
   if (const auto allowed = bearer_.check(); !allowed) return then(refused(allowed.error()));
-  actors::Runtime& runtime = bearer_.runtime();
-
-  auto [action, arguments] = tool::describe_call(call.tool, call.arguments, call.traits, call.note,
-                                                 bearer_.services().limits);
-  if (const auto bound = bind_definition(bearer_, call, action); !bound) {
-    return then(refused(bound.error()));
-  }
-  if (!arguments.empty()) {
-    const auto kept = runtime.log().keep(arguments);
-    if (!kept) return then(refused(RefusalCode::unavailable, kept.error()));
-  }
-
-  input.attempt = {actors::fresh_id()};
+  actors::Log& log = bearer_.runtime().log();
+  const Limits& limits = bearer_.services().limits;
   input.session = id_;
-  input.action = std::move(action);
-  runtime.submit(gate_stream(agent_), gate::Input{input},
-                 await_ruling(runtime, input, std::move(then)));
+
+  // Arguments over the limit are refused unread, which is quick too.
+  const bool unread = call.arguments.size() > limits.tool_arguments;
+  const std::size_t size = (unread ? 0 : call.arguments.size()) + call.definition.size();
+  if (size <= Background::largest_on_loop) {
+    return put_to_gate(bearer_.runtime(), agent_, std::move(input), take_down(log, limits, call),
+                       std::move(then));
+  }
+
+  auto put = [bearer = bearer_, agent = agent_, input = std::move(input),
+              then = std::move(then)](Answer<Action> action) {
+    if (const auto allowed = bearer.check(); !allowed) return then(refused(allowed.error()));
+    put_to_gate(bearer.runtime(), agent, input, std::move(action), then);
+  };
+  background_of(bearer_.services())
+      .run<Action>(
+          agent_, call.arguments.size() + call.definition.size(),
+          [&log, limits, call] { return take_down(log, limits, call); }, std::move(put));
 }
 
 void Session::check(const ApprovalId& approval, Then<api::Progress> then) {

@@ -71,7 +71,7 @@ void Toolbox::install(std::vector<plugin::File> files, const ApprovalId& approva
       });
     });
   };
-  pack_plugin(services, std::move(files), ask);
+  pack_plugin(services, caller_.agent, std::move(files), ask);
 }
 
 void Toolbox::Caller::judge(const api::Call& call, const ApprovalId& approval,

@@ -34,7 +34,7 @@ class Log {
   virtual Result<std::vector<Record>> read(std::uint64_t seq, std::size_t count) = 0;
 
   /// Keeps whole arguments or a held body beside the log, encrypted, under their SHA-256. They are
-  /// as durable as the next record.
+  /// as durable as the next record. Any thread may call this, and `fetch`.
   virtual Result<Digest> keep(std::string_view content) = 0;
 
   /// Empty when the content was never kept, or has been erased.

@@ -71,7 +71,7 @@ Admission Logins::admit(Login login, const Digest& person, Instant now) {
 
   const bool lasting = login.lasting;
   logins_.emplace(name_of_secret(admission.cookie, person), std::move(login));
-  if (lasting) save();
+  if (lasting) unsaved_ = true;
   return admission;
 }
 
@@ -92,7 +92,7 @@ std::optional<std::string> Logins::find(const Credentials& shown, Instant now) c
 
 void Logins::end(const std::string& name) {
   const auto ended = logins_.extract(name);
-  if (ended && ended.mapped().lasting) save();
+  if (ended && ended.mapped().lasting) unsaved_ = true;
 }
 
 void Logins::load() {
@@ -104,19 +104,23 @@ void Logins::load() {
   }
 }
 
-void Logins::save() const {
+std::function<void()> Logins::take_saving() {
+  if (!std::exchange(unsaved_, false)) return {};
+
   std::string lines;
   for (const auto& [name, login] : logins_) {
     if (!login.lasting) continue;
     lines += fmt::format("{} {} {}\n", name, login.key, login.expires.time_since_epoch().count());
   }
 
-  // A person must get in while the disk is full. The old file would bring back an ended login.
-  if (const auto written = os::write_private_file(file_, lines); !written) {
-    spdlog::warn("the console's logins will not outlive a restart: {}", written.error());
-    std::error_code ignored;
-    std::filesystem::remove(file_, ignored);
-  }
+  return [file = file_, lines] {
+    // A person must get in while the disk is full. The old file would bring back an ended login.
+    if (const auto written = os::write_private_file(file, lines); !written) {
+      spdlog::warn("the console's logins will not outlive a restart: {}", written.error());
+      std::error_code ignored;
+      std::filesystem::remove(file, ignored);
+    }
+  };
 }
 
 }  // namespace tipstaff::console

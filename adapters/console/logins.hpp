@@ -7,6 +7,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -65,12 +66,15 @@ class Logins {
 
   void end(const std::string& name);
 
+  /// What brings the file up to date after `admit` or `end`, on any thread. Empty when it is.
+  [[nodiscard]] std::function<void()> take_saving();
+
  private:
   void load();
-  void save() const;
 
   std::filesystem::path file_;
   std::string boot_;
+  bool unsaved_ = false;
   /// Both by the hash of their secret.
   std::map<std::string, Instant> codes_;
   std::map<std::string, Login> logins_;

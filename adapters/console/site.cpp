@@ -6,6 +6,7 @@
 
 #include <boost/json/value.hpp>
 
+#include "actors/capabilities/background.hpp"
 #include "adapters/console/assets.hpp"
 #include "adapters/console/routes.hpp"
 
@@ -67,7 +68,10 @@ io::Task<WebResponse> Site::answer_call(const WebRequest& request, std::string i
   const auto given = Parameters::parse(request.body);
   if (!given) co_return problem(HttpStatus::bad_request, given.error());
   if (logging_in) co_return co_await log_in(request, *given, identity);
-  if (login && request.path == "/api/logout") co_return log_out(request, *login);
+  if (login && request.path == "/api/logout") {
+    io::Task<WebResponse> leaving = log_out(request, *login);
+    co_return co_await leaving;
+  }
 
   const Route route = find_route(request.path);
   if (route == nullptr) co_return problem(HttpStatus::not_found, "there is no such call");
@@ -102,15 +106,35 @@ io::Task<WebResponse> Site::log_in(const WebRequest& request, const Parameters& 
   const bool lasting = identity.empty() && !lock.has_passphrase();
   const Admission admission =
       logins_.admit({.identity = std::move(identity), .lasting = lasting}, person, now());
+  co_await save_logins();
 
   WebResponse response = reply_with(boost::json::object{{"key", admission.key}});
   response.fields = {{"Set-Cookie", cookie_field(request, admission.cookie, login_lifetime)}};
   co_return response;
 }
 
-WebResponse Site::log_out(const WebRequest& request, const std::string& login) {
+io::Task<WebResponse> Site::log_out(const WebRequest& request, std::string login) {
   logins_.end(login);
-  return {.fields = {{"Set-Cookie", cookie_field(request, "", Duration::zero())}}};
+  co_await save_logins();
+
+  WebResponse response;
+  response.fields = {{"Set-Cookie", cookie_field(request, "", Duration::zero())}};
+  co_return response;
+}
+
+/// It waits for the disk, so it is done beside the loop.
+io::Task<> Site::save_logins() {
+  const std::function<void()> saving = logins_.take_saving();
+  if (!saving) co_return;
+
+  const std::function<Answer<void>()> work = [saving] {
+    saving();
+    return Answer<void>{};
+  };
+  io::Pending<Answer<void>> saved;
+  capabilities::background_of(services_).run<void>({}, 0, work, saved.setter());
+  const Answer<void> done = co_await saved.get();
+  if (!done) saving();
 }
 
 std::optional<std::string> Site::login_of(const WebRequest& request,

@@ -28,7 +28,8 @@ class Site {
   io::Task<WebResponse> answer_call(const WebRequest& request, std::string identity);
   io::Task<WebResponse> log_in(const WebRequest& request, const Parameters& given,
                                std::string identity);
-  WebResponse log_out(const WebRequest& request, const std::string& login);
+  io::Task<WebResponse> log_out(const WebRequest& request, std::string login);
+  io::Task<> save_logins();
   [[nodiscard]] WebResponse greet(const std::string& identity) const;
 
   [[nodiscard]] std::optional<std::string> login_of(const WebRequest& request,

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "actors/quota.hpp"
 #include "adapters/http/dns.hpp"
 #include "adapters/http/inspection.hpp"
 #include "adapters/http/proxy.hpp"
@@ -24,6 +25,13 @@ struct Services {
   /// Where the daemon itself listens on loopback.
   std::vector<std::uint16_t> own_ports;
   io::PipeStock pipes;
+
+  /// Connections, and the sockets that sandboxes listen on.
+  actors::Quota sockets{options.limits.agent_connections};
+  /// Connections that are being told of a limit. Any more are closed without a word.
+  actors::Quota refusals{64};
+  /// The bodies that are held for a person.
+  actors::Quota held_bodies{options.limits.agent_backlog};
 };
 
 /// One session of one agent, or with an empty session the agent itself. It is known from the socket

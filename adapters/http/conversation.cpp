@@ -10,15 +10,22 @@
 
 namespace tipstaff::http {
 
+std::string too_many_sockets(const Limits& limits) {
+  return fmt::format("the agent is at its limit of {} connections (limits.agent_connections)",
+                     limits.agent_connections);
+}
+
 Conversation::Conversation(std::shared_ptr<Caller> caller, io::Socket socket)
     : services_{&caller->services()},
       caller_{std::move(caller)},
       client_{std::move(socket), stream_capacity(services_->options.limits)} {}
 
-Conversation::Conversation(Services& services, Doorkeeper& doorkeeper, io::Socket socket)
+Conversation::Conversation(Services& services, Doorkeeper& doorkeeper, io::Socket socket,
+                           std::shared_ptr<void> seat)
     : services_{&services},
       doorkeeper_{&doorkeeper},
-      client_{std::move(socket), stream_capacity(services.options.limits)} {}
+      client_{std::move(socket), stream_capacity(services.options.limits)},
+      seat_{std::move(seat)} {}
 
 io::Task<> Conversation::serve_proxy() {
   co_await client_.fill();
@@ -95,7 +102,11 @@ io::Task<Objection> Conversation::identify(const std::optional<std::string>& tok
 
   origin_.reset();
   caller_ = std::move(*admitted);
-  if (std::cmp_less_equal(caller_.use_count(), services_->options.limits.connections)) {
+  // One that has its place keeps it, whatever tokens it goes on to show.
+  if (seat_) share_ = services_->sockets.share_of(caller_->gate().agent);
+  if (std::cmp_less_equal(caller_.use_count(), services_->options.limits.connections) &&
+      share_.resize(1)) {
+    seat_.reset();
     co_return std::nullopt;
   }
 
@@ -115,9 +126,13 @@ io::Task<Rejection> Conversation::record_malformed(std::string_view sent, std::s
 }
 
 io::Task<Rejection> Conversation::record_excess() {
-  const std::size_t limit = services_->options.limits.connections;
-  return record_malformed("a connection",
-                          fmt::format("over the limit of {} connections at once", limit), 503);
+  const Limits& limits = services_->options.limits;
+  std::string problem =
+      services_->sockets.share_of(caller_->gate().agent).exhausted()
+          ? too_many_sockets(limits)
+          : fmt::format("over the limit of {} connections at once (limits.connections)",
+                        limits.connections);
+  return record_malformed("a connection", std::move(problem), 503);
 }
 
 io::Task<Afterwards> Conversation::refuse(std::string_view sent, std::string problem,

@@ -12,6 +12,9 @@
 
 namespace tipstaff::http {
 
+/// The words for `Limits::agent_connections`.
+std::string too_many_sockets(const Limits& limits);
+
 /// One connection from a client, through its tunnel, if it opens one, to its last request.
 /// conversation.cpp has the requests, tunnel.cpp the ways into a tunnel and what is found there.
 class Conversation {
@@ -19,8 +22,9 @@ class Conversation {
   /// From a sandbox, whose socket says who it is.
   Conversation(std::shared_ptr<Caller> caller, io::Socket socket);
 
-  /// From a process that must show a token.
-  Conversation(Services& services, Doorkeeper& doorkeeper, io::Socket socket);
+  /// From a process that must show a token. It keeps `seat` until it has.
+  Conversation(Services& services, Doorkeeper& doorkeeper, io::Socket socket,
+               std::shared_ptr<void> seat);
 
   /// For a client that knows it is talking to a proxy, by HTTP or SOCKS5.
   io::Task<> serve_proxy();
@@ -61,6 +65,9 @@ class Conversation {
   Doorkeeper* doorkeeper_ = nullptr;
   std::shared_ptr<Caller> caller_;
   io::Stream client_;
+  std::shared_ptr<void> seat_;
+  /// Once a token has been shown.
+  actors::Share share_;
   std::optional<net::Endpoint> tunnel_;
   /// The client dialled loopback itself, and has not said whether by address or as "localhost".
   bool nameless_ = false;

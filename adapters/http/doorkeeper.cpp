@@ -50,19 +50,10 @@ tl::expected<std::shared_ptr<Caller>, Rejection> Doorkeeper::admit(
   if (!caller) {
     const SessionId session{of_session ? credential.subject : ""};
     caller = std::make_shared<Caller>(*services_, credential.agent, session, hash);
+    std::erase_if(callers_, [](const auto& entry) { return entry.second.expired(); });
     callers_[hash] = caller;
   }
   return caller;
-}
-
-std::size_t Doorkeeper::admitted() {
-  std::erase_if(callers_, [](const auto& entry) { return entry.second.expired(); });
-
-  std::size_t count = 0;
-  for (const auto& [hash, caller] : callers_) {
-    count += static_cast<std::size_t>(caller.use_count());
-  }
-  return count;
 }
 
 }  // namespace tipstaff::http

@@ -27,9 +27,6 @@ class Doorkeeper {
   /// that is how its connections are counted.
   tl::expected<std::shared_ptr<Caller>, Rejection> admit(const std::optional<std::string>& token);
 
-  /// How many connections have shown a token.
-  [[nodiscard]] std::size_t admitted();
-
  private:
   Services* services_;
   std::map<Digest, std::weak_ptr<Caller>> callers_;

@@ -56,12 +56,25 @@ io::Task<Objection> Exchange::admit() {
 
 /// The same bytes are shown however the body was cut up, so that a retry has the same digest.
 io::Task<Objection> Exchange::show_body() {
-  const std::size_t limit = attempt_.caller().services().options.limits.held_body;
+  Caller& caller = attempt_.caller();
+  actors::Quota& room = caller.services().held_bodies;
+  const std::size_t limit = caller.services().options.limits.held_body;
+  const bool measured = head_.framing.kind != Framing::Kind::chunked;
+  held_ = room.share_of(caller.gate().agent);
+  if (!held_.resize(measured ? std::min<std::uint64_t>(head_.framing.length, limit) : limit)) {
+    keep_client_ = false;
+    const std::string line = head_.method + " " + net::url_of(request());
+    std::string problem = actors::backlog_is_full("bodies held for a person", room.limit());
+    Rejection rejection = co_await malformed(caller, line, std::move(problem));
+    if (rejection.status == 400) rejection.status = 503;
+    co_return rejection;
+  }
 
   const Received<void> held = co_await body_.hold(limit);
   if (!held && held.error().kind == Breakdown::Kind::closed) co_return dropped(held.error().cause);
   if (!held) co_return co_await reject_body(held.error().cause);
 
+  held_.set(body_.held().size());
   const std::string_view seen = std::string_view{body_.held()}.substr(0, limit);
   const bool whole = seen.size() == body_.held().size();
   request().body = Body{whole ? BodySeen::whole : BodySeen::start, seen.size(), sha256(seen)};

@@ -41,6 +41,8 @@ class Exchange {
   RequestHead head_;
   Attempt attempt_;
   Inflow body_;
+  /// For as much of it as is held.
+  actors::Share held_;
   Pipeline filters_;
 
   unsigned client_version_;

@@ -45,7 +45,9 @@ io::Task<Received<std::string_view>> receive_head(io::Stream& stream, std::size_
 
     if (!could_begin_head(bytes)) co_return breakdown(malformed, "it is not HTTP/1");
     if (bytes.size() == limit) {
-      co_return breakdown(too_long, fmt::format("the head is over the limit of {} bytes", limit));
+      co_return breakdown(
+          too_long,
+          fmt::format("the head is over the limit of {} bytes (limits.http_head)", limit));
     }
 
     searched = bytes.size();

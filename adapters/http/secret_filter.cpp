@@ -148,6 +148,10 @@ class SecretFilter final : public Filter {
         head.framing.kind == Framing::Kind::length && head.framing.length <= limit;
     if (!is_short || possible_in_body(head).empty()) co_return std::nullopt;
 
+    // Without room it is streamed, like a long one.
+    held_ = passage_->caller.services().held_bodies.share_of(passage_->agent);
+    if (!held_.resize(head.framing.length)) co_return std::nullopt;
+
     const Received<void> held = co_await passage_->body.hold(limit);
     co_return held ? Objection{} : dropped(held.error().cause);
   }
@@ -212,6 +216,7 @@ class SecretFilter final : public Filter {
   }
 
   const Passage* passage_;
+  actors::Share held_;
   Keyring* keyring_;
   Scrubbing scrubbing_;
   /// It only narrows down what is worth judging. The gate goes by its own.

@@ -15,11 +15,7 @@ namespace {
 
 constexpr std::uint16_t dns_port = 53;
 
-/// Past this many, a connection over the limit is closed without being told why.
-constexpr std::size_t most_refusals = 16;
-
-/// Any local user can connect to the lobby, so those without a token are few, and cannot stay.
-constexpr std::size_t most_strangers = 1024;
+/// Any local user can connect to the lobby, so those without a token cannot stay.
 constexpr Duration time_to_identify = std::chrono::seconds{10};
 
 int socket_option(const os::Fd& socket, int option) {
@@ -31,7 +27,8 @@ int socket_option(const os::Fd& socket, int option) {
 }  // namespace
 
 Station::Station(Services& services, const AgentName& agent, const SessionId& session)
-    : caller_{std::make_shared<Caller>(services, agent, session)} {}
+    : caller_{std::make_shared<Caller>(services, agent, session)},
+      listening_{services.sockets.share_of(agent)} {}
 
 Result<void> Station::serve(os::Fd listener) {
   const Result<io::SocketAddress> bound = io::local_address(listener.get());
@@ -43,6 +40,10 @@ Result<void> Station::serve(os::Fd listener) {
   }
   if (::fcntl(listener.get(), F_SETFL, O_NONBLOCK) != 0) {
     return os::system_failure("cannot serve a socket");
+  }
+
+  if (!listening_.resize(listening_.size() + 1)) {
+    return failure(too_many_sockets(caller_->services().options.limits));
   }
 
   Service service = Service::proxy;
@@ -60,15 +61,19 @@ io::Task<> Station::listen(io::Socket listener, Service service) {
     Result<io::Socket> socket = co_await io::accept(listener);
     if (!socket) co_return;
 
-    if (connections_.size() < caller_->services().options.limits.connections) {
-      connections_.spawn(converse(std::move(*socket), service));
-    } else if (refusals_.size() < most_refusals) {
-      refusals_.spawn(turn_away(std::move(*socket)));
+    Services& services = caller_->services();
+    actors::Share share = listening_.another();
+    if (connections_.size() < services.options.limits.connections && share.resize(1)) {
+      connections_.spawn(converse(std::move(*socket), service, std::move(share)));
+      continue;
     }
+    share = services.refusals.share_of(caller_->gate().agent);
+    if (share.resize(1)) refusals_.spawn(turn_away(std::move(*socket), std::move(share)));
   }
 }
 
-io::Task<> Station::converse(io::Socket socket, Service service) {
+io::Task<> Station::converse(io::Socket socket, Service service,
+                             [[maybe_unused]] actors::Share share) {
   if (service == Service::dns) {
     co_await serve_dns_stream(std::move(socket), caller_->names());
     co_return;
@@ -80,7 +85,7 @@ io::Task<> Station::converse(io::Socket socket, Service service) {
   co_await work;
 }
 
-io::Task<> Station::turn_away(io::Socket socket) {
+io::Task<> Station::turn_away(io::Socket socket, [[maybe_unused]] actors::Share share) {
   Conversation conversation{caller_, std::move(socket)};
   co_await conversation.turn_away();
 }
@@ -95,14 +100,13 @@ io::Task<> Lobby::listen(io::Socket listener) {
     Result<io::Socket> socket = co_await io::accept(listener);
     if (!socket) co_return;
 
-    if (connections_.size() < doorkeeper_.admitted() + most_strangers) {
-      connections_.spawn(converse(std::move(*socket)));
-    }
+    connections_.spawn(converse(std::move(*socket)));
   }
 }
 
 io::Task<> Lobby::converse(io::Socket socket) {
-  Conversation conversation{*services_, doorkeeper_, std::move(socket)};
+  std::shared_ptr<void> seat = strangers_.seat(socket.fd());
+  Conversation conversation{*services_, doorkeeper_, std::move(socket), std::move(seat)};
   io::Task<> work = conversation.serve_proxy();
   io::Task<> patience = io::sleep(services_->loop, time_to_identify);
   co_await io::first_of(work, patience);

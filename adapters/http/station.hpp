@@ -5,6 +5,7 @@
 
 #include "adapters/http/doorkeeper.hpp"
 #include "adapters/net/socket.hpp"
+#include "adapters/os/waiting_room.hpp"
 
 namespace tipstaff::http {
 
@@ -22,10 +23,11 @@ class Station {
   enum class Service : std::uint8_t { proxy, transparent, dns };
 
   io::Task<> listen(io::Socket listener, Service service);
-  io::Task<> converse(io::Socket socket, Service service);
-  io::Task<> turn_away(io::Socket socket);
+  io::Task<> converse(io::Socket socket, Service service, actors::Share share);
+  io::Task<> turn_away(io::Socket socket, actors::Share share);
 
   std::shared_ptr<Caller> caller_;
+  actors::Share listening_;
   io::Tasks connections_;
   io::Tasks refusals_;
   io::Tasks listeners_;
@@ -44,6 +46,7 @@ class Lobby {
 
   Services* services_;
   Doorkeeper doorkeeper_;
+  os::WaitingRoom strangers_;
   io::Tasks connections_;
   io::Tasks listeners_;
 };

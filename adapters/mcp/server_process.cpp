@@ -6,11 +6,14 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
+#include <limits>
 
 #include "adapters/os/files.hpp"
 #include "adapters/os/spawn.hpp"
+#include "kernel/text/time.hpp"
 
 namespace tipstaff::mcp {
 
@@ -48,12 +51,19 @@ ServerProcess::~ServerProcess() {
   if (process_) stop();
 }
 
-std::string ServerProcess::read_token() {
+Result<std::string> ServerProcess::read_token(Duration patience) {
+  pollfd spoken{.fd = line.get(), .events = POLLIN};
+  const auto longest = std::min<Duration::rep>(patience.count(), std::numeric_limits<int>::max());
+  if (::poll(&spoken, 1, static_cast<int>(longest)) == 0) {
+    return failure("the daemon has not answered for " + text::format_duration(patience) +
+                   ", so the server was not started");
+  }
+
   std::string token;
   for (char letter = 0; ::read(line.get(), &letter, 1) == 1; token += letter) {
     if (letter == '\n') return token;
   }
-  return {};
+  return std::string{};
 }
 
 int ServerProcess::stop() {

@@ -7,6 +7,7 @@
 
 #include "adapters/os/fd.hpp"
 #include "kernel/base/result.hpp"
+#include "schemas/scalars.hpp"
 
 namespace tipstaff::mcp {
 
@@ -20,8 +21,8 @@ class ServerProcess {
   ServerProcess(ServerProcess&& other) noexcept = default;
   ~ServerProcess();
 
-  /// Waits for it. Empty when the launcher has failed.
-  std::string read_token();
+  /// Waits for it. Empty when the launcher has failed, and has said why.
+  Result<std::string> read_token(Duration patience);
 
   /// Asks it to end, if it has not, and gives its status as a shell would.
   int stop();

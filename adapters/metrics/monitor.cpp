@@ -52,12 +52,13 @@ class RunningMonitor final : public Monitor {
         syncs_{syncs},
         options_{std::move(options)},
         following_{services.runtime.follow([this](const Record& seen) { activity_.see(seen); })},
-        server_{std::move(socket),
-                {.name = "the metrics listener",
-                 .answer = [this](const io::WebRequest& request) { return answer(request); },
-                 .largest_body = [](const io::WebRequest&) { return kibibyte; },
-                 .fields = "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n",
-                 .most_connections = most_scrapers}} {}
+        server_{
+            std::move(socket),
+            {.name = "the metrics listener",
+             .answer = [this](const io::WebRequest& request) { return answer(request); },
+             .terms = [](const io::WebRequest&) { return io::WebTerms{.largest_body = kibibyte}; },
+             .fields = "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n",
+             .most_connections = most_scrapers}} {}
 
  private:
   io::Task<io::WebResponse> answer(const io::WebRequest& request) {
@@ -112,6 +113,7 @@ class RunningMonitor final : public Monitor {
     io::Pending<bool> measured;
     disk_->measuring = true;
     capabilities::background_of(services_).run<DiskUse>(
+        AgentName{"(the monitor)"}, 0,
         [folder = options_.log_folder] { return measure_disk(folder); },
         [disk = disk_, set = measured.setter()](const Answer<DiskUse>& use) {
           disk->measuring = false;

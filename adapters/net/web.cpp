@@ -23,29 +23,28 @@ using RequestParser = beast::http::request_parser<beast::http::string_body>;
 constexpr std::uint32_t largest_head = 32 * kibibyte;
 constexpr Duration client_patience = std::chrono::seconds{60};
 
-/// One request's part of the room for bodies, which goes back when this is destroyed.
-class BodyShare {
- public:
-  explicit BodyShare(const WebService& service) : room_{service.body_room} {}
-  BodyShare(const BodyShare&) = delete;
-  BodyShare& operator=(const BodyShare&) = delete;
-  ~BodyShare() { *room_ += taken_; }
-
-  /// False when there is no room for a body of that size.
-  bool grow_to(std::size_t size) {
-    const std::size_t more = size - std::min(size, mebibyte + taken_);
-    if (more > *room_) return false;
-    *room_ -= more;
-    taken_ += more;
-    return true;
-  }
-
- private:
-  std::shared_ptr<std::size_t> room_;
-  std::size_t taken_ = 0;
-};
+/// A body up to this size needs no room, so that large ones do not keep out the small.
+constexpr std::size_t small_body = 64 * kibibyte;
 
 constexpr auto no_room_for_body = beast::http::error::buffer_overflow;
+constexpr auto no_room_for_request = beast::http::error::bad_alloc;
+
+/// One request, and what it holds.
+struct Reception {
+  /// False when its agent has no room for that.
+  bool take_body(std::size_t size) {
+    return size <= small_body || !terms.shares || terms.shares->body.resize(size);
+  }
+  bool take_reply(std::size_t size) {
+    return size <= small_body || !terms.shares || terms.shares->reply.resize(size);
+  }
+
+  RequestParser parser;
+  WebRequest request;
+  WebTerms terms;
+  /// In the waiting room.
+  std::shared_ptr<void> seat;
+};
 
 /// Reads the next piece. Fails with `end_of_stream` when the client has gone.
 Task<beast::error_code> read_some(Stream& stream, RequestParser& parser) {
@@ -76,7 +75,9 @@ WebRequest request_of(const RequestParser::value_type& message) {
 }
 
 Task<beast::error_code> read_request(Stream& stream, const WebService& service,
-                                     RequestParser& parser, WebRequest& request, BodyShare& share) {
+                                     Reception& reception) {
+  RequestParser& parser = reception.parser;
+  WebRequest& request = reception.request;
   parser.header_limit(largest_head);
   parser.body_limit(std::numeric_limits<std::uint64_t>::max());
   while (!parser.is_header_done()) {
@@ -86,10 +87,15 @@ Task<beast::error_code> read_request(Stream& stream, const WebService& service,
   request = request_of(parser.get());
 
   // The parser has passed the length already, and holds only chunks to a limit from here on.
-  const std::size_t largest = service.largest_body(request);
+  reception.terms = service.terms(request);
+  const std::size_t largest = reception.terms.largest_body;
   if (parser.content_length().value_or(0) > largest) co_return beast::http::error::body_limit;
   parser.body_limit(largest);
-  if (!share.grow_to(parser.content_length().value_or(0))) co_return no_room_for_body;
+  if (!reception.take_body(parser.content_length().value_or(0))) co_return no_room_for_body;
+  if (auto& shares = reception.terms.shares) {
+    if (!shares->request.resize(1)) co_return no_room_for_request;
+    reception.seat.reset();
+  }
 
   if (!parser.is_done() && text::lower_case(request.only("expect")) == "100-continue") {
     co_await stream.send("HTTP/1.1 100 Continue\r\n\r\n");
@@ -97,22 +103,33 @@ Task<beast::error_code> read_request(Stream& stream, const WebService& service,
   while (!parser.is_done()) {
     const beast::error_code error = co_await read_some(stream, parser);
     if (error) co_return error;
-    if (!share.grow_to(parser.get().body().size())) co_return no_room_for_body;
+    if (parser.chunked() && !reception.take_body(parser.get().body().size())) {
+      co_return no_room_for_body;
+    }
   }
   request.body = std::move(parser.get().body());
   co_return beast::error_code{};
 }
 
-WebResponse unreadable(const beast::error_code& error) {
-  if (error == no_room_for_body) {
-    return problem(HttpStatus::too_many_requests,
-                   "too many large requests are under way: send it again when one has ended");
-  }
+WebResponse too_many(std::string_view what, std::string_view limit) {
+  return problem(
+      HttpStatus::too_many_requests,
+      fmt::format("too many {} are under way{}: send it again when one has ended", what, limit));
+}
 
-  const bool large =
-      error == beast::http::error::header_limit || error == beast::http::error::body_limit;
-  return problem(large ? HttpStatus::too_large : HttpStatus::bad_request,
-                 "the request cannot be read: " + error.message());
+WebResponse unreadable(const beast::error_code& error, const WebTerms& terms) {
+  if (error == no_room_for_body) return too_many("large requests", " (limits.agent_backlog)");
+  if (error == no_room_for_request) return too_many("requests", " (limits.connections)");
+  if (error == beast::http::error::header_limit) {
+    return problem(HttpStatus::too_large,
+                   fmt::format("the head is over the limit of {} bytes", largest_head));
+  }
+  if (error == beast::http::error::body_limit) {
+    return terms.if_larger.value_or(
+        problem(HttpStatus::too_large,
+                fmt::format("the body is over the limit of {} bytes", terms.largest_body)));
+  }
+  return problem(HttpStatus::bad_request, "the request cannot be read: " + error.message());
 }
 
 std::string head_of(const WebResponse& response, const WebService& service, bool keep_alive) {
@@ -137,39 +154,6 @@ Task<std::optional<WebResponse>> answer_to(const WebRequest& request, Stream& st
   co_await first_of(answer, departure);
   if (!answer.done()) co_return std::nullopt;
   co_return answer.result();
-}
-
-/// False when the connection is of no further use.
-Task<bool> serve_request(Stream& stream, const WebService& service) {
-  Loop& loop = stream.socket().loop();
-  RequestParser parser;
-  WebRequest request;
-  BodyShare share{service};
-
-  const auto error =
-      co_await within(loop, client_patience, read_request(stream, service, parser, request, share));
-  if (!error || *error == beast::http::error::end_of_stream) co_return false;
-
-  std::optional<WebResponse> response;
-  if (*error) {
-    response = unreadable(*error);
-  } else {
-    response = co_await answer_to(request, stream, service);
-  }
-  if (!response) co_return false;
-  if (response->take_over) {
-    co_await response->take_over(stream);
-    co_return false;
-  }
-
-  const bool keep_alive = !*error && parser.keep_alive();
-  stream.queued() = head_of(*response, service, keep_alive);
-  if (request.method == "HEAD") response->body.clear();
-  const auto sent = co_await within(loop, client_patience, stream.send(response->body));
-  if (!sent.value_or(false)) co_return false;
-
-  if (!keep_alive) co_await stream.linger();
-  co_return keep_alive;
 }
 
 }  // namespace
@@ -224,17 +208,66 @@ WebResponse problem(HttpStatus status, std::string_view message) {
   return {.status = status, .body = fmt::format("{{\"error\":{}}}", render::json_string(message))};
 }
 
-Task<> serve_connection(Socket socket, const WebService& service) {
+/// False when the connection is of no further use.
+Task<bool> WebServer::serve_request(Stream& stream) {
+  Loop& loop = stream.socket().loop();
+  Reception reception;
+  reception.seat = waiting_.seat(stream.socket().fd());
+  const auto error =
+      co_await within(loop, client_patience, read_request(stream, service_, reception));
+  if (!error || *error == beast::http::error::end_of_stream) co_return false;
+
+  std::optional<WebResponse> response;
+  actors::Share turn = strangers_requests_.share_of({});
+  if (*error) {
+    response = unreadable(*error, reception.terms);
+  } else if (!reception.terms.shares && !turn.resize(1)) {
+    response = too_many("requests", "");
+  } else {
+    reception.seat.reset();
+    response = co_await answer_to(reception.request, stream, service_);
+  }
+  if (!response) co_return false;
+  if (response->take_over) {
+    co_await response->take_over(stream);
+    co_return false;
+  }
+
+  turn.set(0);
+  if (!reception.terms.shares && !reception.seat)
+    reception.seat = waiting_.seat(stream.socket().fd());
+  if (!reception.take_reply(response->body.size())) {
+    response = problem(HttpStatus::unavailable,
+                       "the reply is lost, because too much of the agent's earlier ones is unread "
+                       "(limits.agent_backlog)");
+  }
+
+  const bool keep_alive = !*error && reception.parser.keep_alive();
+  stream.queued() = head_of(*response, service_, keep_alive);
+  if (reception.request.method == "HEAD") response->body.clear();
+  const auto sent = co_await within(loop, client_patience, stream.send(response->body));
+  if (!sent.value_or(false)) co_return false;
+  if (keep_alive) co_return true;
+
+  if (!reception.seat) reception.seat = waiting_.seat(stream.socket().fd());
+  co_await stream.linger();
+  co_return false;
+}
+
+Task<> WebServer::serve_connection(Socket socket) {
   Stream stream{std::move(socket)};
   for (bool open = true; open;) {
-    open = co_await serve_request(stream, service);
+    open = co_await serve_request(stream);
     // A client that sends requests back to back must not keep the loop to itself.
     co_await yield(stream.socket().loop());
   }
 }
 
 WebServer::WebServer(Socket listener, WebService service)
-    : listener_{std::move(listener)}, service_{std::move(service)} {
+    : listener_{std::move(listener)},
+      service_{std::move(service)},
+      waiting_{service_.most_connections},
+      strangers_requests_{service_.most_connections} {
   accepting_.spawn(accept_all());
 }
 
@@ -246,9 +279,7 @@ Task<> WebServer::accept_all() {
       co_return;
     }
 
-    if (connections_.size() < service_.most_connections) {
-      connections_.spawn(serve_connection(std::move(*socket), service_));
-    }
+    connections_.spawn(serve_connection(std::move(*socket)));
     co_await yield(listener_.loop());
   }
 }

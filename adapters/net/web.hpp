@@ -5,12 +5,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "actors/quota.hpp"
 #include "adapters/net/socket.hpp"
+#include "adapters/os/waiting_room.hpp"
 #include "kernel/base/limits.hpp"
 #include "schemas/terms.values.hpp"
 
@@ -71,6 +74,22 @@ struct WebResponse {
 /// `{"error": message}`
 WebResponse problem(HttpStatus status, std::string_view message);
 
+/// What a request may make the server hold, which its head decides.
+struct WebTerms {
+  std::size_t largest_body = 256 * kibibyte;
+  /// For a larger one. Otherwise it gets 413.
+  std::optional<WebResponse> if_larger;
+
+  /// Parts of an agent's quotas, which are empty at first.
+  struct Shares {
+    actors::Share request;
+    actors::Share body;
+    actors::Share reply;
+  };
+  /// Empty for a stranger.
+  std::optional<Shares> shares;
+};
+
 struct WebService {
   /// For the daemon's output, as in "the console".
   std::string_view name;
@@ -79,21 +98,16 @@ struct WebService {
   std::function<Task<WebResponse>(const WebRequest&)> answer;
 
   /// Sees each request before its body is read.
-  std::function<std::size_t(const WebRequest&)> largest_body = [](const WebRequest&) {
-    return mebibyte;
-  };
-
+  std::function<WebTerms(const WebRequest&)> terms = [](const WebRequest&) { return WebTerms{}; };
   /// Whole lines, which every response gets.
   std::string_view fields;
 
   /// Whether an answer is cancelled when its client leaves.
   bool cancels = false;
 
+  /// Bounds the connections that wait for a request, of which the oldest makes room for a new one.
+  /// It also bounds the requests under way that are counted against no agent.
   std::size_t most_connections = 256;
-
-  /// What is left for the bodies of all requests under way, beyond the first MiB of each. One that
-  /// does not fit gets 429.
-  std::shared_ptr<std::size_t> body_room = std::make_shared<std::size_t>(256 * mebibyte);
 };
 
 /// Serves until it is destroyed, which closes its connections and cancels their answers.
@@ -103,15 +117,15 @@ class WebServer {
 
  private:
   Task<> accept_all();
+  Task<> serve_connection(Socket socket);
+  Task<bool> serve_request(Stream& stream);
 
   Socket listener_;
   WebService service_;
+  os::WaitingRoom waiting_;
+  actors::Quota strangers_requests_;
   Tasks connections_;
   Tasks accepting_;
 };
-
-/// Answers one connection's requests until the client leaves or falls silent. The service must
-/// outlive the task.
-Task<> serve_connection(Socket socket, const WebService& service);
 
 }  // namespace tipstaff::io

@@ -49,14 +49,14 @@ class FolderCopy final : public actors::PluginCopy {
 
 class FolderStore final : public actors::PluginStore {
  public:
-  explicit FolderStore(const os::Home& home)
-      : home_{home}, copies_{installed_folder(home, ".copies")} {
+  FolderStore(const os::Home& home, const Limits& limits)
+      : home_{home}, limits_{limits}, copies_{installed_folder(home, ".copies")} {
     std::error_code none;
     std::filesystem::remove_all(copies_, none);
   }
 
   Result<std::vector<File>> read(const std::string& name) override {
-    return read_folder(installed_folder(home_, name));
+    return read_folder(installed_folder(home_, name), limits_);
   }
 
   Result<std::shared_ptr<actors::PluginCopy>> copy(std::span<const File> files) override {
@@ -84,12 +84,14 @@ class FolderStore final : public actors::PluginStore {
 
  private:
   os::Home home_;
+  Limits limits_;
   Path copies_;
 };
 
 }  // namespace
 
-Result<std::vector<File>> read_folder(const Path& folder, std::string_view skipped) {
+Result<std::vector<File>> read_folder(const Path& folder, const Limits& limits,
+                                      std::string_view skipped) {
   const auto root = os::Root::at(folder);
   if (!root) return failure(root.error());
 
@@ -104,9 +106,9 @@ Result<std::vector<File>> read_folder(const Path& folder, std::string_view skipp
     for (const auto& [name, status] : *entries) {
       const std::string path = prefix + name;
       if (path == skipped) continue;
-      if (files.size() >= most_files || folders.size() > most_files ||
-          static_cast<std::size_t>(status.st_size) > most_bytes - bytes) {
-        return failure(over_the_limits());
+      if (files.size() >= limits.package_files || folders.size() > limits.package_files ||
+          static_cast<std::size_t>(status.st_size) > limits.package_size - bytes) {
+        return failure(over_the_limits(limits));
       }
 
       if (S_ISDIR(status.st_mode)) {
@@ -117,7 +119,7 @@ Result<std::vector<File>> read_folder(const Path& folder, std::string_view skipp
         return failure(text::quote(path) +
                        " is a link or a special file; a plugin has only plain files and folders");
       }
-      auto content = root->read(path, most_bytes - bytes);
+      auto content = root->read(path, limits.package_size - bytes);
       if (!content) return failure(content.error());
       bytes += content->size();
       files.push_back({path, (status.st_mode & S_IXUSR) != 0, std::move(*content)});
@@ -130,8 +132,8 @@ Path installed_folder(const os::Home& home, const std::string& name) {
   return home.root / "plugins" / name;
 }
 
-std::unique_ptr<actors::PluginStore> open_store(const os::Home& home) {
-  return std::make_unique<FolderStore>(home);
+std::unique_ptr<actors::PluginStore> open_store(const os::Home& home, const Limits& limits) {
+  return std::make_unique<FolderStore>(home, limits);
 }
 
 }  // namespace tipstaff::plugin

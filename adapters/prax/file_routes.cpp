@@ -218,13 +218,15 @@ io::Task<Response> grep_files(Visit& visit) {
 
 /// On another thread, since an archive can be large.
 io::Task<Answer<std::string>> repack_aside(Visit& visit, std::string tar, std::string folder) {
+  const std::size_t size = tar.size();
   std::function<Answer<std::string>()> work = [tar = std::move(tar), folder = std::move(folder)] {
     return repacked(tar, folder).map_error([](const std::string& cause) {
       return Refusal{RefusalCode::unavailable, cause};
     });
   };
   io::Pending<Answer<std::string>> done;
-  capabilities::background_of(visit.site.services).run<std::string>(std::move(work), done.setter());
+  capabilities::background_of(visit.site.services)
+      .run<std::string>(visit.holder.identity.agent, size, std::move(work), done.setter());
   co_return co_await done.get();
 }
 

@@ -7,12 +7,18 @@ namespace tipstaff::prax {
 namespace {
 
 constexpr Duration held_after_use = std::chrono::minutes{15};
+/// A delegate closes with its parent, and nobody says so here.
+constexpr std::size_t closed_are_dropped_every = 256;
 
 }  // namespace
 
 void HeldSessions::hold(std::string_view token, Session session) {
   const Digest hash = sha256(token);
   actors::Loop& loop = services_.runtime.loop();
+  if (!held_.contains(hash) && held_.size() % closed_are_dropped_every == 0) {
+    std::erase_if(held_,
+                  [](const auto& one) { return !one.second.session->bearer().check_token(); });
+  }
   held_[hash] = {std::move(session),
                  loop.at(loop.now() + held_after_use, [this, hash] { held_.erase(Digest{hash}); })};
 }

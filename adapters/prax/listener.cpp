@@ -18,10 +18,10 @@ class RunningListener final : public Listener {
         server_{std::move(socket),
                 {.name = "the HTTP listener",
                  .answer = [this](const auto& request) { return router_.answer(request); },
-                 .largest_body = [this](const auto& head) { return router_.largest_body(head); },
+                 .terms = [this](const auto& head) { return router_.terms_for(head); },
                  .fields = common_fields,
                  .cancels = true,
-                 .most_connections = services.limits.connections}} {}
+                 .most_connections = os::WaitingRoom::usual_seats}} {}
 
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 

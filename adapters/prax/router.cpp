@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "actors/capabilities/background.hpp"
+#include "adapters/net/wait.hpp"
 #include "kernel/text/ascii.hpp"
 
 namespace tipstaff::prax {
@@ -13,7 +15,7 @@ namespace {
 constexpr std::size_t largest_upload = 100 * mebibyte;
 
 /// So that a stranger's request can still be read, and answered with 401.
-constexpr std::size_t largest_unadmitted = mebibyte;
+constexpr std::size_t largest_unadmitted = 64 * kibibyte;
 
 /// What stands for the pattern's parameter. Nothing if the path is another.
 std::optional<std::string_view> parameter_in(std::string_view path, std::string_view pattern) {
@@ -56,6 +58,20 @@ std::string wrong_role(const Route& route, api::Role given) {
                      fmt::join(names, " or "), name_of(given));
 }
 
+/// A long one is parsed beside the loop, where the work may outlive the request.
+io::Task<Answer<void>> parse_body(capabilities::Services& services, const AgentName& agent,
+                                  const std::string& text,
+                                  const std::shared_ptr<Result<Body>>& body) {
+  std::function<Answer<void>()> work = [text, limits = services.limits, body] {
+    *body = Body::parse(text, limits);
+    return Answer<void>{};
+  };
+  io::Pending<Answer<void>> done;
+  capabilities::background_of(services).run_if_large<void>(agent, text.size(), std::move(work),
+                                                           done.setter());
+  co_return co_await done.get();
+}
+
 }  // namespace
 
 Router::Router(io::Loop& loop, capabilities::Services& services, ListenerOptions options)
@@ -74,10 +90,28 @@ Router::Router(io::Loop& loop, capabilities::Services& services, ListenerOptions
   families_.push_back({teamwork_routes(), "detail", HttpStatus::unprocessable});
 }
 
-std::size_t Router::largest_body(const io::WebRequest& head) const {
+io::WebTerms Router::terms_for(const io::WebRequest& head) {
   const Match found = match(head);
-  if (found.route == nullptr || !admit(head, found)) return largest_unadmitted;
-  return found.route->takes == Takes::bytes ? largest_upload : site_.services.limits.tool_arguments;
+  if (found.route == nullptr) return {.largest_body = largest_unadmitted};
+  const auto holder = admit(head, found);
+  if (!holder) {
+    return {.largest_body = largest_unadmitted,
+            .if_larger = io::problem(HttpStatus::too_large,
+                                     "the body was not read: " + holder.error().message)};
+  }
+
+  const AgentName& agent = holder->identity.agent;
+  io::WebTerms terms{.largest_body = largest_upload,
+                     .shares = io::WebTerms::Shares{.request = requests_.share_of(agent),
+                                                    .body = bodies_.share_of(agent),
+                                                    .reply = replies_.share_of(agent)}};
+  if (found.route->takes != Takes::bytes) {
+    terms.largest_body = site_.services.limits.tool_arguments;
+    terms.if_larger = io::problem(
+        HttpStatus::too_large,
+        fmt::format("the body is over {} bytes (limits.tool_arguments)", terms.largest_body));
+  }
+  return terms;
 }
 
 io::Task<io::WebResponse> Router::answer(const io::WebRequest& request) {
@@ -151,12 +185,16 @@ io::Task<Response> Router::visit(const io::WebRequest& request, Match found) {
   auto holder = admit(request, found);
   if (!holder) co_return tl::unexpected{holder.error()};
 
-  const bool takes_json = found.route->takes == Takes::json;
-  auto body = takes_json ? Body::parse(request.body, site_.services.limits) : Body{};
-  if (!body) co_return problem_of(found.family->bad_body, body.error());
+  const auto body = std::make_shared<Result<Body>>();
+  if (found.route->takes == Takes::json) {
+    const Answer<void> read =
+        co_await parse_body(site_.services, holder->identity.agent, request.body, body);
+    if (!read) co_return problem_of(read.error());
+  }
+  if (!*body) co_return problem_of(found.family->bad_body, body->error());
 
-  Visit visit{site_,           request,         presented_token(request), std::move(*holder),
-              found.parameter, std::move(*body)};
+  Visit visit{site_,           request,          presented_token(request), std::move(*holder),
+              found.parameter, std::move(**body)};
   co_return co_await found.route->answer(visit);
 }
 

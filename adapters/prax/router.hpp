@@ -13,7 +13,7 @@ class Router {
   Router(io::Loop& loop, capabilities::Services& services, ListenerOptions options);
 
   /// Only a token that the route takes gets to send much.
-  [[nodiscard]] std::size_t largest_body(const io::WebRequest& head) const;
+  io::WebTerms terms_for(const io::WebRequest& head);
 
   /// The request must outlive the task.
   io::Task<io::WebResponse> answer(const io::WebRequest& request);
@@ -40,6 +40,10 @@ class Router {
 
   Site site_;
   std::vector<Family> families_;
+
+  actors::Quota requests_{site_.services.limits.connections};
+  actors::Quota bodies_{site_.services.limits.agent_backlog};
+  actors::Quota replies_{site_.services.limits.agent_backlog};
 };
 
 }  // namespace tipstaff::prax

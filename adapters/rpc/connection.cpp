@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "adapters/rpc/exports.hpp"
+#include "adapters/rpc/metered_stream.hpp"
 #include "adapters/rpc/relay.hpp"
 #include "adapters/rpc/socket.hpp"
 #include "kernel/base/overloaded.hpp"
@@ -15,9 +16,6 @@ constexpr auto login_patience = 30 * kj::SECONDS;
 
 /// Each can leave a capability behind, with its timer.
 constexpr std::size_t most_logins = 1000;
-
-/// Past this, a client's further calls are not read until some have been answered.
-constexpr std::size_t most_words_in_flight = 32 * mebibyte / sizeof(capnp::word);
 
 void put_access(Site& site, wire::api::Door::LoginResults::Builder results,
                 const capabilities::Access& access) {
@@ -47,9 +45,8 @@ capabilities::Peer peer_of(kj::AsyncIoStream& stream) {
 
 class DoorServer final : public wire::api::Door::Server, Relay<capabilities::Door> {
  public:
-  DoorServer(Site& site, std::shared_ptr<capabilities::Door> door, capabilities::Peer peer,
-             std::shared_ptr<bool> logged_in)
-      : Relay{site, std::move(door)}, peer_{peer}, logged_in_{std::move(logged_in)} {}
+  DoorServer(Site& site, std::shared_ptr<capabilities::Door> door, capabilities::Peer peer)
+      : Relay{site, std::move(door)}, peer_{peer} {}
 
  private:
   using Door = capabilities::Door;
@@ -61,8 +58,9 @@ class DoorServer final : public wire::api::Door::Server, Relay<capabilities::Doo
       return kj::READY_NOW;
     }
 
-    const auto put = [&site = site(), logged_in = logged_in_](auto results, const auto& access) {
-      *logged_in = true;
+    const auto put = [&site = site()](auto results, const auto& access) {
+      const Answer<void> admitted = site.tab.sign(access.identity);
+      if (!admitted) return wire::write(results.initRefusal(), admitted.error());
       put_access(site, results, access);
     };
     return relay<capabilities::Access>(context, put, &Door::login, peer_,
@@ -70,8 +68,8 @@ class DoorServer final : public wire::api::Door::Server, Relay<capabilities::Doo
   }
 
   kj::Promise<void> unlock(UnlockContext context) override {
-    const auto put = [&site = site(), logged_in = logged_in_](auto results, const auto& person) {
-      *logged_in = true;
+    const auto put = [&site = site()](auto results, const auto& person) {
+      std::ignore = site.tab.sign({api::Role::person});
       results.setPerson(exported(site, person));
     };
     return relay<std::shared_ptr<capabilities::Person>>(
@@ -79,34 +77,38 @@ class DoorServer final : public wire::api::Door::Server, Relay<capabilities::Doo
   }
 
   capabilities::Peer peer_;
-  std::shared_ptr<bool> logged_in_;
   std::size_t logins_ = 0;
 };
 
 struct Accepted {
-  Accepted(kj::Own<kj::AsyncCapabilityStream> accepted, wire::api::Door::Client door)
-      : stream{kj::mv(accepted)},
-        network{*stream, listeners_per_call, capnp::rpc::twoparty::Side::SERVER},
-        system{capnp::makeRpcServer(network, kj::mv(door))} {
-    system.setFlowLimit(most_words_in_flight);
-  }
+  Accepted(std::shared_ptr<Site> own, kj::Own<kj::AsyncCapabilityStream> accepted,
+           wire::api::Door::Client door)
+      : site{std::move(own)},
+        stream{kj::mv(accepted)},
+        messages{*site, *stream, &network},
+        network{messages, listeners_per_call, capnp::rpc::twoparty::Side::SERVER},
+        system{capnp::makeRpcServer(network, kj::mv(door))} {}
+  ~Accepted() noexcept(false) { site->tab.close(); }
 
+  std::shared_ptr<Site> site;
   kj::Own<kj::AsyncCapabilityStream> stream;
+  MeteredStream messages;
   capnp::TwoPartyVatNetwork network;
   capnp::RpcSystem<capnp::rpc::twoparty::VatId> system;
 };
 
 }  // namespace
 
-kj::Promise<void> serve_connection(Site& site, kj::Own<kj::AsyncCapabilityStream> stream,
+kj::Promise<void> serve_connection(Grounds& grounds, os::WaitingRoom& strangers,
+                                   kj::Own<kj::AsyncCapabilityStream> stream,
                                    std::shared_ptr<capabilities::Door> door) {
-  const auto logged_in = std::make_shared<bool>(false);
-  auto server = kj::heap<DoorServer>(site, std::move(door), peer_of(*stream), logged_in);
-  auto connection = kj::heap<Accepted>(kj::mv(stream), kj::mv(server));
+  const auto site = std::make_shared<Site>(grounds, strangers.seat(stream->getFd().orDefault(-1)));
+  auto server = kj::heap<DoorServer>(*site, std::move(door), peer_of(*stream));
+  auto connection = kj::heap<Accepted>(site, kj::mv(stream), kj::mv(server));
 
-  kj::Timer& timer = site.io.provider->getTimer();
-  auto turned_away = timer.afterDelay(login_patience).then([logged_in]() -> kj::Promise<void> {
-    if (*logged_in) return kj::NEVER_DONE;
+  kj::Timer& timer = grounds.io.provider->getTimer();
+  auto turned_away = timer.afterDelay(login_patience).then([site]() -> kj::Promise<void> {
+    if (site->tab.is_signed()) return kj::NEVER_DONE;
     return kj::READY_NOW;
   });
   auto over = connection->network.onDisconnect().exclusiveJoin(kj::mv(turned_away));

@@ -8,12 +8,12 @@
 
 namespace tipstaff::rpc {
 
-/// Each can make the daemon hold a large message, and a sandbox needs few.
-constexpr std::size_t sandbox_door_clients = 16;
+/// How many clients of a sandbox's door can be waiting to log in.
+constexpr std::size_t sandbox_door_seats = 16;
 
-/// Accepts and serves the clients of one listening socket. Dropping it closes them all. A client
-/// beyond `limit` is turned away.
-std::shared_ptr<void> open_entrance(Site& site, os::Fd listener, std::size_t limit,
+/// Accepts and serves the clients of one listening socket. Dropping it closes them all. Of those
+/// that have not logged in, it keeps the newest `seats`.
+std::shared_ptr<void> open_entrance(Grounds& grounds, os::Fd listener, std::size_t seats,
                                     std::shared_ptr<capabilities::Door> door);
 
 }  // namespace tipstaff::rpc

@@ -73,7 +73,7 @@ class ExecServer final : public wire::api::Exec::Server, Relay<capabilities::Exe
       os::Fd copy = copy_of(listener);
       if (!copy) return refuse_socketless(context);
       if (is_door(copy)) {
-        door_ = open_entrance(site(), std::move(copy), sandbox_door_clients,
+        door_ = open_entrance(site().grounds, std::move(copy), sandbox_door_seats,
                               capabilities::sandbox_door(capability()));
       } else {
         listeners->push_back(std::move(copy));

@@ -12,9 +12,9 @@ actors::Subscription LentDoors::open(os::Fd listener, std::shared_ptr<capabiliti
   return {nullptr, [self = shared_from_this(), key](void* /*none*/) { self->send({key}); }};
 }
 
-kj::Promise<void> LentDoors::serve(Site& site) {
+kj::Promise<void> LentDoors::serve(Grounds& grounds) {
   auto entrances = kj::heap<Entrances>();
-  auto following = follow(site, *entrances);
+  auto following = follow(grounds, *entrances);
   return following.attach(kj::mv(entrances));
 }
 
@@ -24,7 +24,7 @@ void LentDoors::send(Change change) {
   if (wake_.get() != nullptr) std::exchange(wake_, nullptr)->fulfill();
 }
 
-kj::Promise<void> LentDoors::follow(Site& site, Entrances& entrances) {
+kj::Promise<void> LentDoors::follow(Grounds& grounds, Entrances& entrances) {
   auto [woken, wake] = kj::newPromiseAndCrossThreadFulfiller<void>();
   std::vector<Change> changes;
   {
@@ -35,12 +35,12 @@ kj::Promise<void> LentDoors::follow(Site& site, Entrances& entrances) {
 
   for (auto& [key, listener, door] : changes) {
     if (door) {
-      entrances[key] = open_entrance(site, std::move(listener), sandbox_door_clients, door);
+      entrances[key] = open_entrance(grounds, std::move(listener), sandbox_door_seats, door);
     } else {
       entrances.erase(key);
     }
   }
-  return woken.then([this, &site, &entrances] { return follow(site, entrances); });
+  return woken.then([this, &grounds, &entrances] { return follow(grounds, entrances); });
 }
 
 }  // namespace tipstaff::rpc

@@ -21,7 +21,7 @@ class LentDoors : public std::enable_shared_from_this<LentDoors> {
   actors::Subscription open(os::Fd listener, std::shared_ptr<capabilities::Door> door);
 
   /// On the server's thread. Dropping the promise, which never resolves, closes them all.
-  kj::Promise<void> serve(Site& site);
+  kj::Promise<void> serve(Grounds& grounds);
 
  private:
   /// Without a door, it closes the one with that key.
@@ -33,7 +33,7 @@ class LentDoors : public std::enable_shared_from_this<LentDoors> {
   using Entrances = std::map<std::uint64_t, std::shared_ptr<void>>;
 
   void send(Change change);
-  kj::Promise<void> follow(Site& site, Entrances& entrances);
+  kj::Promise<void> follow(Grounds& grounds, Entrances& entrances);
 
   std::uint64_t opened_ = 0;
   std::mutex mutex_;

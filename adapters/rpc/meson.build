@@ -13,6 +13,7 @@ rpc_client_dep = declare_dependency(
     'client_skills.cpp',
     'daemon_process.cpp',
     'login.cpp',
+    'patience.cpp',
     'remote.cpp',
     'socket.cpp',
     dependencies: [api_schema_dep, os_dep],
@@ -34,8 +35,10 @@ rpc_server_dep = declare_dependency(
     'export_plugins.cpp',
     'export_sandbox.cpp',
     'lent_doors.cpp',
+    'metered_stream.cpp',
     'relay.cpp',
     'server.cpp',
+    'tab.cpp',
     dependencies: [rpc_client_dep, capabilities_dep, spdlog_dep],
     # These files are small and include the same headers.
     override_options: ['unity=on', 'unity_size=32'],

@@ -25,10 +25,12 @@ template <class Capability>
 class Relay {
  public:
   Relay(Site& site, std::shared_ptr<Capability> capability)
-      : site_{site}, capability_{std::move(capability)} {}
+      : site_{site.shared_from_this()},
+        capability_{std::move(capability)},
+        room_{site.tab.for_capability()} {}
 
  protected:
-  [[nodiscard]] Site& site() const { return site_; }
+  [[nodiscard]] Site& site() const { return *site_; }
   [[nodiscard]] const std::shared_ptr<Capability>& capability() const { return capability_; }
 
   /// Calls `method(arguments..., then)` on the loop. `put(results, value)` writes an answer that is
@@ -37,23 +39,33 @@ class Relay {
   kj::Promise<void> relay(Context context, Put put, Method method, Arguments... arguments) {
     // A call that waits for ever must not keep the capability of a lost connection alive.
     context.allowCancellation();
+    const auto room = site_->tab.admit_call(bytes_in(context.getParams()));
     context.releaseParams();
+    if (!room) {
+      wire::write(context.getResults().initRefusal(), room.error());
+      return kj::READY_NOW;
+    }
 
     const auto slot = std::make_shared<std::optional<Answer<Value>>>();
-    auto work = [slot, method, capability = capability_,
+    // The work has the room, because it goes on when a client cancels its call.
+    auto work = [slot, method, capability = capability_, room = *room,
                  ... arguments = std::move(arguments)](const std::function<void()>& done) mutable {
-      const Then<Value> then = [slot, done](Answer<Value> answer) {
+      const Then<Value> then = [slot, done, room](Answer<Value> answer) {
+        room->set(0);
         slot->emplace(std::move(answer));
         done();
       };
       std::invoke(method, *capability, std::move(arguments)..., then);
     };
-    auto finish = [slot, context, put]() mutable {
+    auto finish = [slot, context, put, site = site_]() mutable {
       const Answer<Value>& answer = slot->value();
       if (!answer) return wire::write(context.getResults().initRefusal(), answer.error());
-      if constexpr (!std::is_void_v<Value>) put(context.getResults(), *answer);
+      if constexpr (!std::is_void_v<Value>) {
+        put(context.getResults(), *answer);
+        site->tab.admit_reply(bytes_in(context.getResults().asReader()));
+      }
     };
-    return visit_loop(site_.loop, std::move(work), std::move(finish));
+    return visit_loop(site_->grounds.loop, std::move(work), std::move(finish));
   }
 
   /// For a method whose only result is a refusal.
@@ -63,8 +75,14 @@ class Relay {
   }
 
  private:
-  Site& site_;
+  template <class Reader>
+  static std::size_t bytes_in(Reader reader) {
+    return reader.totalSize().wordCount * sizeof(capnp::word);
+  }
+
+  std::shared_ptr<Site> site_;
   std::shared_ptr<Capability> capability_;
+  actors::Share room_;
 };
 
 template <class Value = std::string>

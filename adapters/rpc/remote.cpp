@@ -38,6 +38,16 @@ wire::api::Door::Client Link::door() {
   return system_.bootstrap(server).castAs<wire::api::Door>();
 }
 
+kj::Promise<void> Link::silence(Patience& patience) {
+  // The loop's own clock stands still between waits.
+  const auto end =
+      kj::systemPreciseMonotonicClock().now() + patience.for_next_call().count() * kj::MILLISECONDS;
+  return io_->provider->getTimer().atTime(end).then([&patience]() -> kj::Promise<void> {
+    return kj::Exception{kj::Exception::Type::OVERLOADED, __FILE__, __LINE__,
+                         kj::str(patience.note_silence().c_str())};
+  });
+}
+
 Refusal Link::refusal_for(const kj::Exception& fault) {
   const RefusalCode code = RefusalCode::unavailable;
   switch (fault.getType()) {
@@ -46,6 +56,8 @@ Refusal Link::refusal_for(const kj::Exception& fault) {
       return {code, "the connection to the daemon was lost"};
     case kj::Exception::Type::UNIMPLEMENTED:
       return {code, "the running daemon is older than this program: run `tipstaff stop` and retry"};
+    case kj::Exception::Type::OVERLOADED:
+      return {code, fault.getDescription().cStr()};
     default:
       return {code,
               fmt::format("the call to the daemon failed: {}", fault.getDescription().cStr())};

@@ -13,6 +13,8 @@
 
 #include "adapters/os/fd.hpp"
 #include "adapters/rpc/client.hpp"
+#include "adapters/rpc/patience.hpp"
+#include "adapters/rpc/socket.hpp"
 #include "schemas/api.codec.hpp"
 
 namespace tipstaff::rpc {
@@ -24,6 +26,9 @@ class Link {
   [[nodiscard]] wire::api::Door::Client door();
   [[nodiscard]] kj::AsyncIoContext& io() { return *io_; }
   [[nodiscard]] bool connected() const { return connected_; }
+
+  /// Fails once the patience has run out.
+  kj::Promise<void> silence(Patience& patience);
 
   /// Puts a failed call into words.
   Refusal refusal_for(const kj::Exception& fault);
@@ -56,7 +61,18 @@ struct Remote {
   auto call(capnp::Request<Params, Results>& request, Take take)
       -> Answer<std::invoke_result_t<Take, typename Results::Reader>> {
     try {
-      const auto response = request.send().wait(link->io().waitScope);
+      if (request.totalSize().wordCount * sizeof(capnp::word) > largest_message) {
+        return refused(RefusalCode::over_limit, over_largest_message());
+      }
+      kj::Promise<capnp::Response<Results>> sent = request.send();
+      Patience* const patience = Patience::current();
+      if (patience != nullptr) {
+        sent = sent.exclusiveJoin(
+            link->silence(*patience).then([]() -> capnp::Response<Results> { KJ_UNREACHABLE; }));
+      }
+      const auto response = sent.wait(link->io().waitScope);
+      if (patience != nullptr) patience->note_answer();
+
       const typename Results::Reader results = response;
       if (results.hasRefusal()) return refused(wire::read(results.getRefusal()));
       if constexpr (std::is_void_v<decltype(take(results))>) {

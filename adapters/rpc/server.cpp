@@ -4,10 +4,10 @@
 #include <sys/socket.h>
 
 #include <array>
-#include <limits>
 #include <thread>
 
 #include "adapters/os/files.hpp"
+#include "adapters/os/waiting_room.hpp"
 #include "adapters/rpc/entrance.hpp"
 #include "adapters/rpc/lent_doors.hpp"
 #include "adapters/rpc/socket.hpp"
@@ -22,19 +22,18 @@ struct ServerSockets {
   os::Fd lifeline;
 };
 
-void run_server(ServerSockets sockets, std::size_t tcp_limit, actors::Loop& loop,
+void run_server(ServerSockets sockets, const Limits& limits, actors::Loop& loop,
                 const std::shared_ptr<capabilities::Door>& door,
                 const std::shared_ptr<LentDoors>& lent) {
   kj::AsyncIoContext io = kj::setupAsyncIo();
-  Site site{.loop = loop, .io = io};
+  Grounds grounds{.loop = loop, .io = io, .quotas = Quotas{limits}};
 
-  // Only the home's owner can reach the Unix socket, and each running command holds it open.
-  constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
-  const auto local = open_entrance(site, std::move(sockets.local), unlimited, door);
-  const auto tcp = open_entrance(site, std::move(sockets.tcp), tcp_limit, door);
+  constexpr std::size_t seats = os::WaitingRoom::usual_seats;
+  const auto local = open_entrance(grounds, std::move(sockets.local), seats, door);
+  const auto tcp = open_entrance(grounds, std::move(sockets.tcp), seats, door);
 
   auto lifeline = io.lowLevelProvider->wrapInputFd(kj::AutoCloseFd{sockets.lifeline.release()});
-  lifeline->readAllBytes().ignoreResult().exclusiveJoin(lent->serve(site)).wait(io.waitScope);
+  lifeline->readAllBytes().ignoreResult().exclusiveJoin(lent->serve(grounds)).wait(io.waitScope);
 }
 
 class ServerThread final : public Server {
@@ -87,9 +86,9 @@ Result<std::unique_ptr<Server>> Server::start(actors::Loop& loop,
   const auto lent = std::make_shared<LentDoors>();
   const std::uint16_t port = port_of(*tcp);
   std::thread thread{
-      run_server,          ServerSockets{std::move(*local), std::move(*tcp), os::Fd{ends[1]}},
-      options.connections, std::ref(loop),
-      std::move(door),     lent};
+      run_server,      ServerSockets{std::move(*local), std::move(*tcp), os::Fd{ends[1]}},
+      options.limits,  std::ref(loop),
+      std::move(door), lent};
   return std::make_unique<ServerThread>(options.socket, port, std::move(lifeline), lent,
                                         std::move(thread));
 }

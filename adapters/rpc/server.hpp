@@ -7,6 +7,7 @@
 
 #include "actors/capabilities/door.hpp"
 #include "adapters/os/fd.hpp"
+#include "kernel/base/limits.hpp"
 #include "kernel/base/result.hpp"
 
 namespace tipstaff::rpc {
@@ -15,8 +16,7 @@ struct ServerOptions {
   std::filesystem::path socket;
   /// On 127.0.0.1. Zero takes a free one.
   std::uint16_t port = 0;
-  /// Over TCP, which every local user can reach.
-  std::size_t connections = 0;
+  Limits limits;
 };
 
 /// Destroying it closes every connection and drops their capabilities, which the loop must then

@@ -4,12 +4,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "adapters/os/fd.hpp"
+#include "kernel/base/limits.hpp"
 #include "kernel/base/result.hpp"
 
 namespace tipstaff::rpc {
+
+/// Of a call or a reply, in bytes. It is Cap'n Proto's own default, so every client takes it.
+constexpr std::size_t largest_message = 64 * mebibyte;
+
+inline std::string over_largest_message() {
+  return "a call to the daemon has at most " + std::to_string(largest_message / mebibyte) + " MiB";
+}
 
 /// Linux passes at most 253 descriptors in one message.
 constexpr std::size_t listeners_per_call = 200;

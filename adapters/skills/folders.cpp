@@ -36,7 +36,8 @@ Result<void> walk_folders(const Path& top, const Visit& visit) {
   return {};
 }
 
-Result<skill::File> read_entry(const os::Root& root, const std::string& path, std::size_t room) {
+Result<skill::File> read_entry(const os::Root& root, const std::string& path, std::size_t room,
+                               const Limits& limits) {
   const auto entry = root.open(path, O_PATH | O_NOFOLLOW);
   if (!entry) return failure(entry.error());
 
@@ -46,8 +47,8 @@ Result<skill::File> read_entry(const os::Root& root, const std::string& path, st
   }
   struct stat status{};
   if (::fstat(entry->get(), &status) == 0 && static_cast<std::size_t>(status.st_size) > room) {
-    return failure(
-        fmt::format("the skill is over the limit of {} MiB", skill::largest_skill / mebibyte));
+    return failure(fmt::format("the skill is over the limit of {:g} MiB (limits.package_size)",
+                               static_cast<double>(limits.package_size) / mebibyte));
   }
   return root.read(path, room).map([&](std::string content) {
     return skill::File{path, std::move(content)};
@@ -67,30 +68,32 @@ Result<std::vector<Path>> find_skill_folders(const Path& top) {
   return walked.map([&] { return std::move(found); });
 }
 
-Result<std::vector<skill::File>> read_folder(const Path& folder) {
+Result<std::vector<skill::File>> read_folder(const Path& folder, const Limits& limits) {
   std::vector<std::string> paths;
   const auto walked = walk_folders(folder, [&](const Path& inner, const auto& entries) {
     for (const os::FolderEntry& entry : entries) {
       if (S_ISDIR(entry.status.st_mode)) continue;
       paths.push_back((inner / entry.name).lexically_normal());
     }
-    return paths.size() <= skill::most_files;
+    return paths.size() <= limits.package_files;
   });
-  return walked.and_then([&] { return read_files(folder, paths); });
+  return walked.and_then([&] { return read_files(folder, paths, limits); });
 }
 
 Result<std::vector<skill::File>> read_files(const Path& folder,
-                                            const std::vector<std::string>& paths) {
-  if (paths.size() > skill::most_files) {
-    return failure(fmt::format("the skill is over the limit of {} files", skill::most_files));
+                                            const std::vector<std::string>& paths,
+                                            const Limits& limits) {
+  if (paths.size() > limits.package_files) {
+    return failure(fmt::format("the skill is over the limit of {} files (limits.package_files)",
+                               limits.package_files));
   }
   const auto root = os::Root::at(folder);
   if (!root) return failure(root.error());
 
   std::vector<skill::File> files;
-  std::size_t room = skill::largest_skill;
+  std::size_t room = limits.package_size;
   for (const std::string& path : paths) {
-    auto file = read_entry(*root, path, room);
+    auto file = read_entry(*root, path, room, limits);
     if (!file) return failure(file.error());
     room -= std::min(room, file->content.size());
     files.push_back(std::move(*file));

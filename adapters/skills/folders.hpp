@@ -16,10 +16,11 @@ using Path = std::filesystem::path;
 Result<std::vector<Path>> find_skill_folders(const Path& top);
 
 /// Everything in the folder but the .git at its top.
-Result<std::vector<skill::File>> read_folder(const Path& folder);
+Result<std::vector<skill::File>> read_folder(const Path& folder, const Limits& limits);
 
 /// Those of its files. It fails past the limits on a skill's size.
 Result<std::vector<skill::File>> read_files(const Path& folder,
-                                            const std::vector<std::string>& paths);
+                                            const std::vector<std::string>& paths,
+                                            const Limits& limits);
 
 }  // namespace tipstaff::skills

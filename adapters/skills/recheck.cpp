@@ -9,7 +9,8 @@
 
 namespace tipstaff::skills {
 
-std::vector<actors::ChangedSkill> changed_among(const std::vector<SkillSetup>& skills) {
+std::vector<actors::ChangedSkill> changed_among(const std::vector<SkillSetup>& skills,
+                                                const Limits& limits) {
   std::map<std::string, Result<Repository>> repositories;
   std::vector<actors::ChangedSkill> changed;
 
@@ -18,7 +19,7 @@ std::vector<actors::ChangedSkill> changed_among(const std::vector<SkillSetup>& s
       repositories.emplace(setup.workspace, Repository::read(setup.workspace));
     }
     const auto files = repositories.at(setup.workspace).and_then([&](const auto& repository) {
-      return repository.files_of(setup.folder);
+      return repository.files_of(setup.folder, limits);
     });
     if (files && skill::content_hash(*files) == setup.content) continue;
 

@@ -172,7 +172,8 @@ std::vector<Path> Repository::skill_folders() const {
   return folders;
 }
 
-Result<std::vector<skill::File>> Repository::files_of(const Path& folder) const {
+Result<std::vector<skill::File>> Repository::files_of(const Path& folder,
+                                                      const Limits& limits) const {
   const std::string prefix =
       folder == workspace_ ? "" : folder.lexically_relative(workspace_).string() + "/";
   const auto stray = std::ranges::lower_bound(untracked_, prefix);
@@ -188,7 +189,7 @@ Result<std::vector<skill::File>> Repository::files_of(const Path& folder) const 
        entry != committed_.end() && entry->first.starts_with(prefix); ++entry) {
     paths.push_back(entry->first.substr(prefix.size()));
   }
-  auto files = read_files(folder, paths);
+  auto files = read_files(folder, paths, limits);
   if (!files) return files;
 
   for (const skill::File& file : *files) {

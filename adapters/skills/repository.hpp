@@ -20,7 +20,8 @@ class Repository {
 
   /// The committed files, as they are on disk, where an agent reads them. It fails when one differs
   /// from the commit, or the folder has another that git does not ignore.
-  [[nodiscard]] Result<std::vector<skill::File>> files_of(const Path& folder) const;
+  [[nodiscard]] Result<std::vector<skill::File>> files_of(const Path& folder,
+                                                          const Limits& limits) const;
 
  private:
   Path workspace_;

@@ -103,6 +103,7 @@ Digest Kept::keep(std::string_view content) {
 }
 
 void Kept::keep_alone(const Digest& digest, std::string_view content) {
+  const std::lock_guard alone{writing_.at(digest.bytes[0] % writing_.size())};
   const auto file = kept_file(folder_, digest);
   {
     const std::lock_guard lock{mutex_};

@@ -2,6 +2,7 @@
 // Records hold only the digest, so erasing breaks no hash. Every failure is a Fault.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -50,6 +51,8 @@ class Kept {
   Folder folder_;
   std::string key_;
 
+  /// By digest, since two threads that write one content would share its draft.
+  std::array<std::mutex, 64> writing_;
   mutable std::mutex mutex_;
   /// The packs' numbers, in order. The last is `filling_`, once something has been added.
   std::vector<std::uint64_t> packs_;

@@ -194,7 +194,8 @@ void append_json_ascii(std::string& json, char c) {
 
 Result<std::string> canonical_json(std::string_view json, const Limits& limits) {
   if (json.size() > limits.tool_arguments) {
-    return failure(fmt::format("the JSON is over the limit of {} bytes", limits.tool_arguments));
+    return failure(fmt::format("the JSON is over the limit of {} bytes (limits.tool_arguments)",
+                               limits.tool_arguments));
   }
 
   boost::json::parse_options options;
@@ -205,8 +206,8 @@ Result<std::string> canonical_json(std::string_view json, const Limits& limits) 
   const std::size_t used = parser.write_some(false, json.data(), json.size(), error);
   if (!parser.handler().problem.empty()) return failure(parser.handler().problem);
   if (error == boost::json::error::too_deep) {
-    return failure(
-        fmt::format("the JSON is nested over the limit of {} levels", limits.json_depth));
+    return failure(fmt::format("the JSON is nested over the limit of {} levels (limits.json_depth)",
+                               limits.json_depth));
   }
   if (error) return failure(fmt::format("not valid JSON at byte {}: {}", used, error.message()));
   if (used < json.size()) return failure(fmt::format("text follows the JSON at byte {}", used));

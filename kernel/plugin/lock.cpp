@@ -17,7 +17,7 @@ namespace {
 
 using registry::LockedFile;
 
-/// With `most_files`, it keeps a lock within one record.
+/// With the limit on files, it keeps a lock within one record.
 constexpr std::size_t longest_plugin_path = 400;
 
 std::string sha512_base64(std::string_view bytes) {
@@ -94,11 +94,13 @@ std::string json_list(const std::vector<std::string>& texts) {
 
 }  // namespace
 
-std::string over_the_limits() {
-  return fmt::format("a plugin has at most {} files and {} MiB", most_files, most_bytes / mebibyte);
+std::string over_the_limits(const Limits& limits) {
+  return fmt::format(
+      "a plugin has at most {} files (limits.package_files) and {:g} MiB (limits.package_size)",
+      limits.package_files, static_cast<double>(limits.package_size) / mebibyte);
 }
 
-Result<registry::PluginLock> lock_of(std::span<const File> files) {
+Result<registry::PluginLock> lock_of(std::span<const File> files, const Limits& limits) {
   const auto found = std::ranges::find(files, manifest_file, &File::path);
   if (found == files.end()) return failure(fmt::format("there is no {}", manifest_file));
   const Result<Manifest> manifest = parse_manifest(found->content);
@@ -108,7 +110,9 @@ Result<registry::PluginLock> lock_of(std::span<const File> files) {
   for (const File& file : files) {
     bytes += file.content.size();
   }
-  if (files.size() > most_files || bytes > most_bytes) return failure(over_the_limits());
+  if (files.size() > limits.package_files || bytes > limits.package_size) {
+    return failure(over_the_limits(limits));
+  }
 
   registry::PluginLock lock{
       .name = manifest->name, .manifest = found->content, .files = hash_each(files)};

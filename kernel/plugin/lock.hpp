@@ -11,15 +11,12 @@
 
 namespace tipstaff::plugin {
 
-constexpr std::size_t most_files = 20'000;
-constexpr std::size_t most_bytes = 200 * mebibyte;
-
-/// The sentence that names both.
-std::string over_the_limits();
+/// The sentence that names the limits on its size and its files.
+std::string over_the_limits(const Limits& limits);
 
 /// Fails, naming the cause, unless the files are a plugin that could run. Their order is
 /// immaterial.
-Result<registry::PluginLock> lock_of(std::span<const File> files);
+Result<registry::PluginLock> lock_of(std::span<const File> files, const Limits& limits = {});
 
 /// Fails, naming the first file that is changed, missing or added.
 Result<void> verify(const registry::PluginLock& lock, std::span<const File> files);

@@ -59,8 +59,8 @@ void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
 
   const std::size_t count = policy.network->rules.rules().size() + policy.tools->entries.size();
   if (count > limits.policy_rules) {
-    top.refuse("network",
-               fmt::format("{} rules are over the limit of {}", count, limits.policy_rules));
+    top.refuse("network", fmt::format("{} rules are over the limit of {} (limits.policy_rules)",
+                                      count, limits.policy_rules));
   }
 }
 
@@ -69,8 +69,9 @@ void read_policy(text::Table& top, const Limits& limits, Policy& policy) {
 Result<std::shared_ptr<const Policy>> compile(PolicySource source, const Limits& limits) {
   const std::string file = source.path.empty() ? "policy" : source.path;
   if (source.text.size() > limits.policy_size) {
-    return failure(fmt::format("{}:1: the policy is over the limit of {} bytes",
-                               text::printable(file), limits.policy_size));
+    return failure(
+        fmt::format("{}:1: the policy is over the limit of {} bytes (limits.policy_size)",
+                    text::printable(file), limits.policy_size));
   }
 
   auto policy = std::make_shared<Policy>();

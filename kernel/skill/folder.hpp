@@ -12,8 +12,6 @@
 namespace tipstaff::skill {
 
 constexpr std::string_view main_file = "SKILL.md";
-constexpr std::size_t largest_skill = 200 * mebibyte;
-constexpr std::size_t most_files = 20'000;
 
 struct File {
   /// Within the folder.

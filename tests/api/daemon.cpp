@@ -61,7 +61,7 @@ ServedApi::ServedApi(const Limits& limits)
                 .private_files = private_files_.get(),
                 .hosting = &hosting_},
       server_{rpc::Server::start(loop_, capabilities::main_door(services_),
-                                 {.socket = home_.socket(), .connections = limits.connections})
+                                 {.socket = home_.socket(), .limits = limits})
                   .value()},
       thread_{[this] { loop_.run(); }} {}
 

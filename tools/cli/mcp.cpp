@@ -7,8 +7,10 @@
 #include <cstdlib>
 
 #include "adapters/mcp/serve.hpp"
+#include "adapters/rpc/patience.hpp"
 #include "adapters/sandbox/mount_plan.hpp"
 #include "adapters/sandbox/spec.hpp"
+#include "kernel/text/time.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/mcp_server.hpp"
 #include "tools/cli/session_gate.hpp"
@@ -42,16 +44,17 @@ Result<int> front(const McpOptions& options, const ServerChoice& choice, Session
 }
 
 Result<int> front_in_new_sandbox(const McpOptions& options, const ServerChoice& choice,
-                                 const os::Home& home) {
+                                 const os::Home& home, Duration patience) {
   auto launcher = mcp::ServerProcess::start(launcher_for(options, choice.command), true);
   if (!launcher) return failure(launcher.error());
 
   // Without a token, the launcher has said why.
-  const std::string token = launcher->read_token();
-  if (token.empty()) return run_refused;
+  const auto token = launcher->read_token(patience);
+  if (!token) return failure(token.error());
+  if (token->empty()) return run_refused;
 
   SessionGate gate{
-      [&] { return rpc::log_in(home, {.token = token}).and_then(&rpc::Login::session); }};
+      [&] { return rpc::log_in(home, {.token = *token}).and_then(&rpc::Login::session); }};
   return front(options, choice, gate, *launcher);
 }
 
@@ -82,6 +85,10 @@ Result<int> run_gateway(const McpOptions& options) {
   std::signal(SIGCHLD, SIG_DFL);
   std::signal(SIGPIPE, SIG_IGN);
 
+  const auto patience = text::parse_duration(options.daemon_timeout);
+  if (!patience) return failure("--daemon-timeout: " + patience.error());
+  const rpc::Patience with_the_daemon{*patience};
+
   const bool confined = is_in_sandbox();
   if (confined) {
     ::setenv("TIPSTAFF_API", fmt::format("127.0.0.1:{}", sandbox::session_port).c_str(), 1);
@@ -93,7 +100,7 @@ Result<int> run_gateway(const McpOptions& options) {
   if (!choice) return failure(choice.error());
 
   if (confined) return front_in_this_sandbox(options, *choice);
-  return front_in_new_sandbox(options, *choice, *home);
+  return front_in_new_sandbox(options, *choice, *home, *patience);
 }
 
 }  // namespace
@@ -116,6 +123,8 @@ void add_mcp_command(CLI::App& app, std::span<char*> typed) {
       ->needs(url)
       ->allow_extra_args(false);
   add("--server", options->server, "NAME", "Front a server that a skill has registered");
+  add("--daemon-timeout", options->daemon_timeout, "TIME",
+      "Refuse a call when the daemon is silent this long (default: 30s)");
   mcp.add_flag("--wrap", options->wrap, "Wrap each result's text in <external_content>");
 
   CLI::Option* command = mcp.add_option("command", "The server's command, after --");

@@ -18,6 +18,7 @@ struct McpOptions {
   std::optional<std::string> sandbox;
   std::optional<std::string> image;
   std::optional<std::string> name;
+  std::string daemon_timeout = "30s";
   bool wrap = false;
 
   std::vector<std::string> command;

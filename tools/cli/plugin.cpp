@@ -18,6 +18,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/own_session.hpp"
+#include "tools/daemon/limit_settings.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -106,8 +107,9 @@ bool person_agrees_to_install() {
 }
 
 Result<int> run_plugin_add(const PluginOptions& options) {
-  const auto files = plugin::read_folder(options.folder, ".git");
-  const auto lock = files.and_then([](const auto& read) { return plugin::lock_of(read); });
+  const Limits limits = daemon::limits_here();
+  const auto files = plugin::read_folder(options.folder, limits, ".git");
+  const auto lock = files.and_then([&](const auto& read) { return plugin::lock_of(read, limits); });
   if (!lock) {
     return failure(fmt::format("{} cannot be installed:\n{}", text::printable(options.folder),
                                indented(lock.error(), "  ")));
@@ -192,7 +194,7 @@ Result<int> run_plugin_tools(bool json) {
 Result<int> run_plugin_call(const PluginOptions& options) {
   const Result<std::string> arguments =
       options.arguments == "-"
-          ? os::read_all(STDIN_FILENO, "the arguments", Limits{}.tool_arguments)
+          ? os::read_all(STDIN_FILENO, "the arguments", daemon::limits_here().tool_arguments)
           : options.arguments;
   if (!arguments) return failure(arguments.error());
   const auto login = rpc::log_in();

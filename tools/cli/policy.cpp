@@ -128,7 +128,9 @@ void print_explanation_json(const Assessed& assessed) {
 }
 
 Result<int> explain_policy(const PolicyExplainOptions& options) {
-  const auto compile = [](PolicySource source) { return policy::compile(std::move(source)); };
+  const auto compile = [](PolicySource source) {
+    return policy::compile(std::move(source), daemon::limits_here());
+  };
   const auto compiled = options.file
                             ? compile_policy_file(*options.file)
                             : applied_policy(chosen_agent(options.agent)).and_then(compile);

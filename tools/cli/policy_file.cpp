@@ -81,7 +81,10 @@ Result<Authority> load_authority(const std::filesystem::path& folder, std::strin
 }  // namespace
 
 Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits& limits) {
+  std::error_code unknown;
+  const bool over = std::filesystem::file_size(path, unknown) > limits.policy_size && !unknown;
   auto content = os::read_file(path, limits.policy_size);
+  if (!content && over) return failure(content.error() + " (limits.policy_size)");
   if (!content) return failure(content.error());
 
   const std::filesystem::path file = true_path(path);
@@ -105,8 +108,9 @@ Result<PolicySource> load_policy(const std::filesystem::path& path, const Limits
 
 Result<std::shared_ptr<const policy::Policy>> compile_policy_file(
     const std::filesystem::path& path) {
-  return load_policy(path).and_then(
-      [](PolicySource source) { return policy::compile(std::move(source)); });
+  return load_policy(path).and_then([](PolicySource source) {
+    return policy::compile(std::move(source), daemon::limits_here());
+  });
 }
 
 }  // namespace tipstaff::cli

@@ -12,6 +12,7 @@
 #include "kernel/text/printable.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/policy_commands.hpp"
+#include "tools/daemon/limit_settings.hpp"
 
 namespace tipstaff::cli {
 namespace {
@@ -52,7 +53,7 @@ void print_import_json(const importing::Imported& imported, bool withheld) {
 }
 
 Result<int> import_policy(const PolicyImportOptions& options) {
-  const std::size_t limit = Limits{}.policy_size;
+  const std::size_t limit = daemon::limits_here().policy_size;
   const auto document = options.file == "-"
                             ? os::read_all(STDIN_FILENO, "the standard input", limit)
                             : os::read_file(options.file, limit);

@@ -6,6 +6,7 @@
 #include "adapters/sandbox/skill_tools.hpp"
 #include "kernel/gate/private_files.hpp"
 #include "kernel/policy/policy.hpp"
+#include "tools/daemon/limit_settings.hpp"
 #include "tools/daemon/settings.hpp"
 
 namespace tipstaff::cli {
@@ -40,7 +41,7 @@ Result<sandbox::DockerOptions> docker_options(const os::Home& home) {
 }  // namespace
 
 Result<RunPlan> plan_run(const RunRequest& request, const api::Launched& launched) {
-  const auto compiled = policy::compile(launched.policy);
+  const auto compiled = policy::compile(launched.policy, daemon::limits_here());
   if (!compiled) return failure(compiled.error());
   const policy::Policy& policy = **compiled;
 

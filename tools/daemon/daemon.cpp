@@ -1,6 +1,7 @@
 #include "tools/daemon/daemon.hpp"
 
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -48,12 +49,25 @@ void remove_home_of(const os::Home& home, const AgentName& agent, Children& chil
   if (!started) complain(started.error());
 }
 
+/// A connection takes two, so one agent gets half of them at most.
+void fit_to_descriptors(Limits& limits) {
+  rlimit descriptors{};
+  if (::getrlimit(RLIMIT_NOFILE, &descriptors) != 0) return;
+  const std::size_t most = descriptors.rlim_cur / 4;
+  if (limits.agent_connections <= most) return;
+  limits.agent_connections = most;
+  spdlog::warn("limits.agent_connections is lowered to {}: the daemon can open only {} files", most,
+               descriptors.rlim_cur);
+}
+
 }  // namespace
 
 Daemon::Daemon(os::Home home, Settings settings)
     : home_{std::move(home)},
       settings_{std::move(settings)},
-      signals_{loop_.on_signals({SIGTERM, SIGINT, SIGHUP}, [this](int) { stop(); })} {}
+      signals_{loop_.on_signals({SIGTERM, SIGINT, SIGHUP}, [this](int) { stop(); })} {
+  fit_to_descriptors(settings_.limits);
+}
 
 Result<void> Daemon::start() {
   return start_actors()
@@ -124,7 +138,7 @@ Result<void> Daemon::start_services() {
   if (settings_.injection_screen) {
     classifier_ = screen::http_classifier(loop_, *settings_.injection_screen);
   }
-  plugins_ = plugin::open_store(home_);
+  plugins_ = plugin::open_store(home_, settings_.limits);
   services_->classifier = classifier_.get();
   services_->plugins = plugins_.get();
   services_->archive = archive_;
@@ -153,7 +167,8 @@ Result<void> Daemon::start_services() {
 
 void Daemon::start_hosting() {
   sandboxes_ = sandbox::daemon_sandboxes(
-      loop_, home_, {settings_.docker.socket, settings_.docker.warm}, skills::changed_among);
+      loop_, home_, {settings_.docker.socket, settings_.docker.warm},
+      [limits = settings_.limits](const auto& all) { return skills::changed_among(all, limits); });
   const auto open_door = [this](int listener, std::shared_ptr<capabilities::Door> door) {
     return api_->open_door(os::Fd{listener}, std::move(door));
   };
@@ -188,9 +203,8 @@ Result<void> Daemon::start_monitor() {
 
 Result<void> Daemon::start_api() {
   const auto door = capabilities::main_door(*services_);
-  const rpc::ServerOptions options{.socket = home_.socket(),
-                                   .port = settings_.ports.api,
-                                   .connections = settings_.limits.connections};
+  const rpc::ServerOptions options{
+      .socket = home_.socket(), .port = settings_.ports.api, .limits = settings_.limits};
 
   // Calls queue up until the loop runs, so none can come before the port is shielded.
   return install(api_, rpc::Server::start(loop_, door, options)).map([this] {

@@ -9,6 +9,7 @@
 #include "kernel/text/printable.hpp"
 #include "kernel/text/time.hpp"
 #include "kernel/text/toml.hpp"
+#include "tools/daemon/limit_settings.hpp"
 
 namespace tipstaff::daemon {
 namespace {
@@ -18,6 +19,9 @@ enum class Durability : std::uint8_t { normal, strict };
 /// Whatever a limit lets in must fit in one message of the API, and in one record.
 constexpr std::int64_t largest_size = 24 * mebibyte;
 constexpr std::int64_t largest_count = 10'000'000;
+constexpr std::int64_t largest_in_memory = 16384 * mebibyte;
+/// A plugin's lock names each, in one record.
+constexpr std::int64_t most_locked_files = 40'000;
 
 template <class Number>
 void read_number(text::Table& table, std::string_view key, Number& setting, std::int64_t least,
@@ -62,6 +66,10 @@ void read_limits(text::Table& table, Limits& limits) {
   read_number(table, "pending_questions", limits.pending_questions, 1, largest_count);
   read_number(table, "sessions", limits.sessions, 1, largest_count);
   read_number(table, "connections", limits.connections, 1, largest_count);
+  read_number(table, "agent_connections", limits.agent_connections, 1, largest_count);
+  read_number(table, "agent_backlog", limits.agent_backlog, mebibyte, largest_in_memory);
+  read_number(table, "package_size", limits.package_size, 1, largest_in_memory);
+  read_number(table, "package_files", limits.package_files, 1, most_locked_files);
   read_number(table, "policy_size", limits.policy_size, 1, largest_size);
   read_number(table, "policy_rules", limits.policy_rules, 1, largest_count);
 }
@@ -175,6 +183,10 @@ Result<Settings> load_settings(const os::Home& home) {
 
   const auto read = [&](text::Table& top) { read_settings(top, settings); };
   return text::read_toml(home.settings().string(), *document, read).map([&] { return settings; });
+}
+
+Limits limits_here() {
+  return os::find_home().and_then(load_settings).value_or(Settings{}).limits;
 }
 
 }  // namespace tipstaff::daemon

@@ -7,6 +7,7 @@
 #include "adapters/skills/acceptances.hpp"
 #include "adapters/skills/repository.hpp"
 #include "kernel/text/printable.hpp"
+#include "tools/daemon/limit_settings.hpp"
 #include "tools/skill/commands.hpp"
 #include "tools/skill/reports.hpp"
 
@@ -22,8 +23,9 @@ bool is_named(const SkillFinding& finding, const std::string& typed) {
 std::optional<Digest> committed_hash(const Screened& screened) {
   if (screened.alone) return std::nullopt;
   const Path folder = std::filesystem::canonical(screened.path);
-  const auto files = Repository::read(folder).and_then(
-      [&](const Repository& repository) { return repository.files_of(folder); });
+  const auto files = Repository::read(folder).and_then([&](const Repository& repository) {
+    return repository.files_of(folder, daemon::limits_here());
+  });
   return files ? std::optional{skill::content_hash(*files)} : std::nullopt;
 }
 

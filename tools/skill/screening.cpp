@@ -5,12 +5,13 @@
 #include "adapters/os/files.hpp"
 #include "adapters/skills/acceptances.hpp"
 #include "kernel/text/printable.hpp"
+#include "tools/daemon/limit_settings.hpp"
 
 namespace tipstaff::skills {
 namespace {
 
 Result<std::vector<Screened>> screen_alone(const Path& path) {
-  auto content = os::read_file(path, skill::largest_skill);
+  auto content = os::read_file(path, daemon::limits_here().package_size);
   if (!content) return failure(content.error());
 
   const bool is_main = path.extension() == ".md" || content->starts_with("---");
@@ -48,9 +49,10 @@ Result<std::vector<Screened>> screen_path(const Path& path) {
   if (!folders) return failure(folders.error());
   if (folders->empty()) return failure("there is no SKILL.md in or below " + path.string());
 
+  const Limits limits = daemon::limits_here();
   std::vector<Screened> all;
   for (const Path& folder : *folders) {
-    const auto files = read_folder(folder);
+    const auto files = read_folder(folder, limits);
     if (!files) {
       return failure(fmt::format("{}: {}", text::printable(folder.native()), files.error()));
     }

@@ -16,6 +16,7 @@
 #include "tools/cli/access.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/workspace_agent.hpp"
+#include "tools/daemon/limit_settings.hpp"
 #include "tools/skill/commands.hpp"
 #include "tools/skill/reports.hpp"
 
@@ -190,7 +191,7 @@ std::vector<SkillSetup> screen_committed(const Repository& repository, const Pat
                                          Standings& standings) {
   std::vector<SkillSetup> offered;
   for (const Path& folder : repository.skill_folders()) {
-    const auto files = repository.files_of(folder);
+    const auto files = repository.files_of(folder, daemon::limits_here());
     if (!files) {
       standings[folder] = {text::printable(folder.filename().native()), "unsettled",
                            fmt::format("  It is inactive: {}\n", text::printable(files.error()))};

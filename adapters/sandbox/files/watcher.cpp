@@ -19,6 +19,8 @@ namespace {
 using actors::Sighting;
 
 constexpr std::size_t most_watched = 20'000;
+/// The loop does its other work between these.
+constexpr std::size_t paths_in_a_slice = 200;
 
 // A link changes the count of a file's names, which is an attribute. Reads matter for a file that
 // was open before the watch began, such as the command's input.
@@ -53,7 +55,7 @@ class FileWatcher::Watch {
     }
   }
 
-  Result<std::set<actors::FileId>> begin(const actors::WatchOrder& order) {
+  Result<void> begin(const actors::WatchOrder& order) {
     // The daemon may have another view of the files than the launcher, or fewer rights.
     for (const Path& folder : folders_) {
       if (::access(folder.c_str(), F_OK) != 0) return cannot_watch(folder);
@@ -63,11 +65,22 @@ class FileWatcher::Watch {
         ahead_.emplace_back(path, paths == &order.named);
       }
     }
-    for (; !ahead_.empty(); ahead_.pop_front()) {
-      const auto& [path, awaited] = ahead_.front();
-      if (auto covered = cover(path, awaited); !covered) return failure(covered.error());
+    return {};
+  }
+
+  /// Each file is watched from the moment that it is covered, whatever is still to come.
+  static actors::FileWatch extend(const std::shared_ptr<Watch>& watch) {
+    for (std::size_t done = 0; !watch->ahead_.empty(); ++done, watch->ahead_.pop_front()) {
+      if (done == paths_in_a_slice) {
+        return {.subscription = watch, .rest = [watch] { return extend(watch); }};
+      }
+      const auto& [path, awaited] = watch->ahead_.front();
+      if (const auto covered = watch->cover(path, awaited); !covered) {
+        watch->report({Sighting::What::doubt, covered.error()});
+        return {};
+      }
     }
-    return std::move(files_);
+    return {watch, std::move(watch->files_)};
   }
 
   void report(const Sighting& sighting) {
@@ -80,11 +93,13 @@ class FileWatcher::Watch {
     return os::system_failure("cannot watch " + path.string());
   }
 
+  static tl::unexpected<std::string> too_many() {
+    return failure(fmt::format("more than {} files would have to be watched", most_watched));
+  }
+
   Result<void> add(const Path& at, std::uint32_t events, const Path& guarded,
                    std::string entry = {}) {
-    if (entries_.size() >= most_watched) {
-      return failure(fmt::format("more than {} files would have to be watched", most_watched));
-    }
+    if (entries_.size() >= most_watched) return too_many();
     const int descriptor = ::inotify_add_watch(watcher_.queue_.get(), at.c_str(),
                                                events | IN_MASK_ADD | IN_DONT_FOLLOW);
     if (descriptor < 0) return cannot_watch(at);
@@ -133,6 +148,7 @@ class FileWatcher::Watch {
     std::error_code error;
     for (std::filesystem::directory_iterator entry{real, error}, end; !error && entry != end;
          entry.increment(error)) {
+      if (ahead_.size() > 2 * most_watched) return too_many();
       ahead_.emplace_back(guarded / entry->path().filename(), true);
     }
     if (error) return failure(fmt::format("cannot list {}: {}", real.string(), error.message()));
@@ -165,10 +181,10 @@ actors::FileWatch FileWatcher::watch(const actors::WatchOrder& order,
                                      std::function<void(const Sighting&)> seen) {
   const auto watch = std::make_shared<Watch>(*this, order.folders, std::move(seen));
   if (!queue_) queue_.reset(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
-  auto files = queue_ ? watch->begin(order) : os::system_failure("cannot use inotify");
-  if (files) return {watch, std::move(*files)};
+  const auto begun = queue_ ? watch->begin(order) : os::system_failure("cannot use inotify");
+  if (begun) return Watch::extend(watch);
 
-  watch->report({Sighting::What::doubt, files.error()});
+  watch->report({Sighting::What::doubt, begun.error()});
   return {};
 }
 
