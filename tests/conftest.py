@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("harness")
 
 from harness import REPOSITORY, Authority, Origin, Tipstaff  # noqa: E402
 from harness.engine import Engine, Unavailable  # noqa: E402
+from harness.load import LoadedDaemon  # noqa: E402
 from harness.tcp import TcpServer  # noqa: E402
 from harness.user import NOBODY  # noqa: E402
 
@@ -122,3 +123,17 @@ def make_tcp_server():
     yield make
     for server in made:
         server.close()
+
+
+@pytest.fixture
+def make_daemon(tipstaff, plain_origin, tmp_path):
+    """Starts the daemon with these limits, to be put under load."""
+    made = []
+
+    def make(**options):
+        made.append(LoadedDaemon(tipstaff, plain_origin, tmp_path, **options))
+        return made[-1]
+
+    yield make
+    for daemon in made:
+        daemon.close()

@@ -265,3 +265,12 @@ def test_only_a_person_clears(project, tipstaff):
 
     assert "copy" in project.marked()
     assert "give --all" in tipstaff("private", "clear", status=1).stderr
+
+
+def test_a_command_starts_only_when_the_last_of_many_files_is_watched(project):
+    for number in range(5000):
+        project.tipstaff.write(f"config/keys/{number}", "")
+    project.tipstaff.write("config/keys/deep/deeper/last", "key\n")
+
+    assert project.cause("cat readme") is None
+    assert project.cause("cat config/keys/deep/deeper/last") == "read config/keys/deep/deeper/last"

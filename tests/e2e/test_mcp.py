@@ -1,6 +1,7 @@
 """`tipstaff mcp`, line by line, in front of a server that does as each test tells it."""
 
 import json
+import os
 import signal
 
 import pytest
@@ -311,6 +312,30 @@ def test_a_held_call_outlasts_a_crash_of_the_daemon(tipstaff):
 
     tipstaff("approve", question["id"])
     assert text_of(client.result(held)) == "done"
+
+
+def test_a_daemon_that_hangs_is_a_refusal_until_it_answers_again(tipstaff):
+    client = front(tipstaff, "--daemon-timeout", "3s")
+    client.call("echo")
+
+    os.kill(tipstaff.daemon_pid(), signal.SIGSTOP)
+    try:
+        refusal = client.call("echo")
+        late = tipstaff("mcp", "--daemon-timeout", "1s", "--", "touch", "started", status=125)
+    finally:
+        os.kill(tipstaff.daemon_pid(), signal.SIGCONT)
+
+    assert refusal["isError"] and "the daemon has not answered for 3s" in text_of(refusal)
+    assert "the daemon has not answered for 1s" in late.stderr
+    assert text_of(client.call("echo")) == "done"
+    assert len(calls(tipstaff)) == 2
+
+
+def test_arguments_over_the_limit_do_not_reach_the_server(tipstaff):
+    client = front(tipstaff)
+
+    assert "limits.tool_arguments" in text_of(client.call("echo", text="x" * (8 << 20)))
+    assert calls(tipstaff) == []
 
 
 def test_without_a_daemon_nothing_is_called_or_started(tipstaff):

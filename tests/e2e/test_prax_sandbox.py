@@ -212,8 +212,8 @@ def test_large_bodies_share_a_bound_that_small_ones_pass(daemon):
         client.close()
         return status
 
-    (first, _), (second, status) = announce(), announce()
-    with first, second:
+    first, status = announce()
+    with first:
         assert (status, next_status()) == (100, 429)
         assert daemon.file("PUT", "write", "small", b"text").status == 200
         first.close()
