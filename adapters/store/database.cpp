@@ -58,6 +58,8 @@ rocksdb::Options shared_options() {
 
 rocksdb::Options writing_options() {
   rocksdb::Options options = shared_options();
+  // By default each table file names this host, and a log is made to be handed on.
+  options.db_host_id.clear();
   options.create_if_missing = true;
   options.compression = rocksdb::kLZ4Compression;
   options.max_open_files = 128;
