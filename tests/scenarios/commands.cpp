@@ -14,6 +14,7 @@
 #include "kernel/content/inbound.hpp"
 #include "kernel/net/request.hpp"
 #include "kernel/secret/binding.hpp"
+#include "kernel/secret/login.hpp"
 #include "kernel/text/time.hpp"
 #include "kernel/tool/call.hpp"
 #include "kernel/tool/definition.hpp"
@@ -103,6 +104,32 @@ void launch(const Words& words) {
   });
 }
 
+void host(const Words& words) {
+  const std::string phase = words[4];
+  Placement placement;
+  if (phase == "provision") placement.phase = SandboxPhase::provision;
+  if (phase == "cleanup") placement.phase = SandboxPhase::cleanup;
+  words.tell_gate(gate::Launch{
+      .exec = {words[1]},
+      .session = {.id = {words[1] + "s"}, .parent = words.session(2)},
+      .command = {.arguments = {"make"},
+                  .image = words.option("image").value_or(""),
+                  .placement = placement},
+      .timeout = std::chrono::minutes{1},
+      .sandbox = words[3],
+  });
+}
+
+void end_command(const Words& words) {
+  const Stream stream = exec_stream(the_agent, {words[1]});
+  words.stage.submit(stream, exec::Input{exec::End{{Ending::exited}}});
+  words.stage.submit(stream, exec::Input{exec::Clean{}});
+}
+
+void hold_taint(const Words& words) {
+  words.tell_gate(gate::HoldTaint{{words[1]}, "read .env", text::parse_duration(words[2]).value()});
+}
+
 void request(const Words& words) {
   Request request = net::parse_url(words[3], words[4]).value();
   if (const auto body = words.option("body")) {
@@ -126,6 +153,7 @@ void call(const Words& words) {
                          words.option("as") ? &listed : nullptr);
   }
   if (const auto approval = words.option("spend")) judge.spend = ApprovalId{*approval};
+  judge.ticketed = words.option("ticketed").has_value();
   words.tell_gate(judge);
 }
 
@@ -134,7 +162,9 @@ void define(const Words& words) {
 }
 
 void set_secret(const Words& words) {
-  const SecretBinding binding{.hosts = {secret::parse_bound_host(words[2]).value()}};
+  const BoundHost bound = secret::parse_bound_host(words[2]).value();
+  const SecretBinding binding =
+      words.option("password") ? secret::binding_for({bound, "ada"}) : SecretBinding{{bound}};
   words.stage.submit(registry_stream(),
                      registry::Input{registry::SetSecret{{words[1]}, "version", binding}});
 }
@@ -147,8 +177,10 @@ void use_secret(const Words& words) {
       .port = request.port,
       .secure = request.secure,
       .place = secret::parse_place(words.option("in").value_or("header:Authorization")).value()};
-  const auto& secrets = words.stage.world().registry.secrets;
-  if (secrets.contains(use.name)) use.binding = secrets.at(use.name).versions.front().binding;
+  if (const registry::Secret* stored = find_secret(words.stage.world(), use.name)) {
+    use.binding = stored->versions.front().binding;
+  }
+  if (const auto domain = words.option("login")) use.login = LoginUse{{"fill"}, {*domain}};
   words.tell_gate(gate::Judge{{words[1]}, words.session(2), use});
 }
 
@@ -195,6 +227,9 @@ void run_command(Stage& stage, const std::string& line, const std::string& block
        [](const Words& words) { words.tell_gate(gate::ApplyPolicy{record_policy(words)}); }},
       {"session", [](const Words& words) { words.tell_gate(opening(words, words[1])); }},
       {"launch", launch},
+      {"host", host},
+      {"end", end_command},
+      {"hold", hold_taint},
       {"raise", [](const Words& words) { words.tell_gate(gate::Raise{{words[1]}, "read .env"}); }},
       {"renew", [](const Words& words) { words.tell_gate(gate::Renew{{words[1]}}); }},
       {"close", [](const Words& words) { words.tell_gate(gate::CloseSession{{words[1]}}); }},
