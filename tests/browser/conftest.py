@@ -1,7 +1,7 @@
 import pytest
 from chromium import Remote, start_driver
 from console_page import ConsolePage
-from guarded import World
+from guarded import Script, World
 from harness import PATIENCE
 
 
@@ -38,3 +38,12 @@ def world(programs, scratch, authority):
     """One user and a few sites, for all the tests of a guarded browser in a file."""
     with World(programs, scratch, authority).running() as made:
         yield made
+
+
+@pytest.fixture(scope="module")
+def script(guarded):
+    """Connected to the browser of the file's own `guarded` fixture."""
+    script = Script()
+    script.connect(guarded)
+    yield script
+    script.close()

@@ -1,5 +1,7 @@
 """A person takes the guarded browser from a running script, and hands it back."""
 
+import json
+
 import pytest
 from console_page import ConsolePage
 from guarded import FORM, PAUSED, Guarded, Script, html
@@ -36,6 +38,12 @@ def shows(url):
         return front == [url] and screen["picture"]
 
     return holds
+
+
+def handovers(world):
+    records = map(json.loads, world.tipstaff("log", "--json").stdout.splitlines())
+    passed = [record["input"].get("gate", {}).get("passBrowser") for record in records]
+    return [each["handover"] for each in passed if each]
 
 
 def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script, make_profile):
@@ -80,6 +88,7 @@ def test_take_control_pauses_a_script_until_the_hand_back(world, guarded, script
     assert script("return await page.inputValue('textarea')") == "Hi 5?!"
     assert script("return keys") == "!"
     assert '/at?Hi%20"' not in script("return heard()")
+    assert handovers(world)[-2:] == ["taken", "handedBack"]
 
 
 def test_a_script_can_go_on_in_a_page_that_it_first_tried_while_paused(world, guarded, script):
@@ -170,6 +179,7 @@ def test_a_requested_login_is_in_a_tab_that_the_agent_never_sees(world, guarded,
     assert script("return context.pages().length") == tabs == len(guarded.person("screen")["tabs"])
     heard = script("return heard()")
     assert PASSWORD not in heard and "ready?false" not in heard
+    assert handovers(world)[-2:] == ["login", "handedBack"]
 
 
 def test_a_person_logs_in_unasked_where_no_planted_script_runs(
@@ -220,10 +230,11 @@ def test_the_person_answers_a_pages_dialog(world, guarded, script):
     guarded.person("release")
 
 
-def test_a_hold_lapses_when_the_console_goes_away(guarded, script):
+def test_a_hold_lapses_when_the_console_goes_away(world, guarded, script):
     guarded.person("take")
     assert PAUSED in script.refused("await page.evaluate(() => 1)")
 
     wait_for(lambda: script("return await page.evaluate(() => true).catch(() => false)"))
 
     assert guarded.process.returncode is None
+    assert handovers(world)[-2:] == ["taken", "lapsed"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 import pytest
-from guarded import FORM, PAUSED, Guarded, Lines, Script, html
+from guarded import FORM, PAUSED, Guarded, Lines, html
 from harness import REPOSITORY, Response
 
 PASSWORD = "c0rrect h&rse+battery"
@@ -31,14 +31,6 @@ def token(world):
 def guarded(world, token):
     store(world, PASSWORD)
     return Guarded(world.tipstaff, world.policy())
-
-
-@pytest.fixture(scope="module")
-def script(guarded):
-    script = Script()
-    script.connect(guarded)
-    yield script
-    script.close()
 
 
 def fill(guarded, script):

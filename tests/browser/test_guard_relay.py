@@ -17,14 +17,6 @@ def guarded(world):
     return Guarded(world.tipstaff, world.policy())
 
 
-@pytest.fixture(scope="module")
-def script(guarded):
-    script = Script()
-    script.connect(guarded)
-    yield script
-    script.close()
-
-
 def descendants(pid):
     children = [
         int(child)

@@ -105,6 +105,16 @@ def test_an_unattended_command_is_parked_until_it_is_approved(tipstaff):
     assert tipstaff.run("sh", "-c", script, **unattended).stdout == "ran\n0\n"
 
 
+def test_a_command_parked_inside_a_run_has_that_run_started_again(tipstaff):
+    script = "tipstaff exec -- echo ran >> output; true"
+    options = {"policy": tipstaff.policy(extra=RISKY), "flags": ["--unattended", "--rerun"]}
+    tipstaff.run("sh", "-c", script, **options, status=75)
+
+    assert "runs again" in tipstaff("approve", tipstaff.wait_for_approval()["id"]).stdout
+
+    wait_for(lambda: (tipstaff.workspace / "output").read_text() == "ran\n", "the re-run")
+
+
 def test_a_command_under_nohup_outlives_a_hangup(make_executor, tipstaff):
     command = ["tipstaff", "exec", "--", "sh", "-c", "echo up; cat"]
     running = tipstaff.start("nohup", *command, env=make_executor().env)

@@ -126,6 +126,19 @@ def test_an_approval_consumed_under_a_later_grant_does_not_answer_the_next_reque
     assert prax.consume(again["approval_id"], action()).status == 200
 
 
+def test_a_crash_neither_voids_an_id_under_a_grant_nor_lets_one_be_consumed_again(tipstaff, prax):
+    once = prax.ask(action())["approval_id"]
+    tipstaff("approve", once)
+    tipstaff("approve", prax.ask(action(digest="2"))["approval_id"], "--for", "1h")
+    settled = prax.ask(action(digest="3"))["approval_id"]
+
+    for expected in (200, 409):
+        tipstaff.kill_daemon()
+        prax.listener.find()
+        assert prax.consume(once, action()).status == expected
+        assert prax.consume(settled, action(digest="3")).status == expected
+
+
 @pytest.mark.parametrize(
     "floor",
     [

@@ -81,21 +81,28 @@ def test_no_token_lowers_taint_and_it_outlasts_a_crash(tipstaff, prax):
 
 
 def test_a_long_ttl_is_still_held_after_a_restart_and_a_shorter_raise(tipstaff, prax):
-    def recorded(event):
-        return tipstaff("log", "--json").stdout.count(f'"session":{{"{event}":')
+    def deadlines():
+        records = map(json.loads, tipstaff("log", "--json").stdout.splitlines())
+        events = [event for record in records for event in record["result"]["events"]]
+        taints = [event.get("gate", {}).get("taint", {}) for event in events]
+        return [
+            (each["held"]["session"], each["held"]["until"]) for each in taints if "held" in each
+        ]
 
     prax.http.ok("POST", "/taint", prax.taint, RAISE | {"ttl": 3600})
     for end in (lambda: tipstaff("stop"), tipstaff.kill_daemon):
-        renewals = recorded("renewed")
         end()
         prax.http.find()
-        wait_for(lambda renewals=renewals: recorded("renewed") > renewals)
-
-    prax.http.ok("POST", "/taint", prax.taint, RAISE)
-    assert (recorded("opened"), recorded("closed")) == (1, 0)
+        prax.http.ok("POST", "/taint", prax.taint, RAISE)
+    [(hold, until)] = deadlines()
 
     prax.http.ok("POST", "/taint", prax.taint, RAISE | {"ttl": 7200})
-    wait_for(lambda: (recorded("opened"), recorded("closed")) == (2, 1))
+    _, (same, later) = deadlines()
+    assert same == hold and later > until
+
+    # The harness may still hold what it read.
+    tipstaff("token", "agent", "prax")
+    assert tipstaff.json("status")["sessions"] == 1
 
 
 def test_sessions_that_crowd_the_limit_do_not_push_the_taint_out(tipstaff):
