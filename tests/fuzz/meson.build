@@ -66,13 +66,22 @@ fuzz_libraries = [
   dependency('zlib'),
 ]
 
+# The schemas' code is left unoptimised, which takes far less time to build.
+fuzzed_schemas = {'front_matter': [values_dep], 'record': [schemas_dep]}
+fuzz_options = ['optimization=1']
+
 fuzzed_parts = {}
 foreach name, parts : fuzz_targets
   linked = []
   foreach part : parts
     if part not in fuzzed_parts
       fuzzed_parts += {
-        part: static_library(part.underscorify(), test_root / part + '.cpp', dependencies: fuzz_libraries),
+        part: static_library(
+          part.underscorify(),
+          test_root / part + '.cpp',
+          dependencies: fuzz_libraries,
+          override_options: fuzz_options,
+        ),
       }
     endif
     linked += fuzzed_parts[part]
@@ -85,6 +94,7 @@ foreach name, parts : fuzz_targets
     cpp_args: '-DFUZZ_TARGET=' + name,
     link_args: '-fsanitize=fuzzer',
     link_with: linked,
-    dependencies: fuzz_libraries + (name == 'record' ? [schemas_dep] : []),
+    dependencies: fuzz_libraries + fuzzed_schemas.get(name, []),
+    override_options: fuzz_options,
   )
 endforeach
