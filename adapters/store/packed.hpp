@@ -41,13 +41,13 @@ void pack(std::string& out, const Fill& fill, std::uint64_t word_limit = most_wo
   out.resize(start + stream.getArray().size());
 }
 
-/// What `take` makes of the message's root.
+/// What `take` makes of the message's root, which fails once it has read `word_limit` words.
 template <class Wire, class Take>
-auto unpack(std::string_view bytes, const Take& take)
+auto unpack(std::string_view bytes, const Take& take, std::uint64_t word_limit = 2 * most_words)
     -> Result<std::invoke_result_t<Take, typename Wire::Reader>> {
   // Two packed bytes stand for at most 256 words, so a message that claims more is lying.
   capnp::ReaderOptions options;
-  options.traversalLimitInWords = std::min<std::uint64_t>(bytes.size() * 128, 2 * most_words);
+  options.traversalLimitInWords = std::min<std::uint64_t>(bytes.size() * 128, word_limit);
 
   try {
     Scratch scratch;

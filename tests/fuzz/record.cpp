@@ -8,6 +8,11 @@ void record(std::string_view input) {
   const Result<Record> read = store::decode(input);
   if (!read) return require(!read.error().empty(), "a refusal names its cause");
 
+  constexpr std::size_t harmless_count = 16'384;
+  require(
+      read->result.events.size() + read->result.messages.size() <= input.size() + harmless_count,
+      "a few bytes do not become a huge record");
+
   const Result<store::Envelope> envelope = store::decode_envelope(input);
   require(envelope && envelope->seq == read->seq && envelope->time == read->time &&
               envelope->rules == read->rules,
