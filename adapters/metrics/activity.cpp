@@ -1,6 +1,5 @@
 #include "adapters/metrics/activity.hpp"
 
-#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -10,36 +9,17 @@ namespace tipstaff::metrics {
 namespace {
 
 /// A refusal names its limit only in its message.
-struct NamedLimit {
-  std::string_view setting;
-  /// For a message that does not have the setting's name.
-  std::string_view phrase;
-
-  [[nodiscard]] bool is_in(std::string_view message) const {
-    return message.find(setting) != std::string_view::npos ||
-           (!phrase.empty() && message.find(phrase) != std::string_view::npos);
-  }
-};
-
-constexpr auto named_limits = std::to_array<NamedLimit>({
-    {"approvals.max_resumes"},
-    {"delegation.max_concurrent"},
-    {"delegation.max_depth"},
-    {"exec.max_concurrent"},
-    {"limits.connections", "connections at once"},
-    {"limits.http_head", "the head is over the limit"},
-    {"limits.json_depth", "the JSON is nested over the limit"},
-    {"limits.pending_questions"},
-    {"limits.sessions"},
-    {"limits.tool_arguments", "the JSON is over the limit"},
-});
+constexpr auto named_limits = std::to_array<std::string_view>(
+    {"approvals.max_resumes", "delegation.max_concurrent", "delegation.max_depth",
+     "exec.max_concurrent", "limits.agent_connections", "limits.connections", "limits.http_head",
+     "limits.json_depth", "limits.pending_questions", "limits.sessions", "limits.tool_arguments"});
 constexpr std::string_view other_limit = "other";
 
 std::optional<std::string_view> limit_named_in(std::string_view message) {
-  const auto* named = std::ranges::find_if(
-      named_limits, [message](const NamedLimit& limit) { return limit.is_in(message); });
-  if (named == named_limits.end()) return std::nullopt;
-  return named->setting;
+  for (const std::string_view limit : named_limits) {
+    if (message.find(limit) != std::string_view::npos) return limit;
+  }
+  return std::nullopt;
 }
 
 template <class Kind>
@@ -55,8 +35,8 @@ void expose_by(std::string_view label, const std::map<Kind, std::uint64_t>& coun
 Activity::Activity()
     : verdicts_{{Outcome::allow, 0}, {Outcome::deny, 0}, {Outcome::ask, 0}},
       limits_{{other_limit, 0}} {
-  for (const NamedLimit& limit : named_limits) {
-    limits_[limit.setting] = 0;
+  for (const std::string_view limit : named_limits) {
+    limits_[limit] = 0;
   }
 }
 
