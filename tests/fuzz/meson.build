@@ -67,7 +67,7 @@ fuzz_libraries = [
 ]
 
 # The schemas' code is left unoptimised, which takes far less time to build.
-fuzzed_schemas = {'front_matter': [values_dep], 'record': [schemas_dep]}
+fuzzed_schemas = {'front_matter': [values_dep], 'record': [schemas_dep], 'url': [values_dep]}
 fuzz_options = ['optimization=1']
 
 fuzzed_parts = {}

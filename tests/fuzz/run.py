@@ -13,7 +13,7 @@ CORPUS = Path(__file__).parent / "corpus"
 LIMITS = ["-max_len=2048", "-timeout=10", "-malloc_limit_mb=256"]
 # What follows this line in a corpus is replaced by --keep.
 FOUND_BY_SEARCH = "# Kept for their coverage by tools/fuzz --keep."
-MOST_KEPT = 60
+MOST_KEPT = 30
 LONGEST_KEPT = 300
 
 
