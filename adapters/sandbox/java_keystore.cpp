@@ -1,6 +1,5 @@
 #include "adapters/sandbox/java_keystore.hpp"
 
-#include <openssl/evp.h>
 #include <openssl/pem.h>
 #include <openssl/sha.h>
 
@@ -42,14 +41,22 @@ std::vector<std::string> der_certificates(std::string_view bundle) {
 
 /// The format's check value: SHA-1 over the password in UTF-16, a fixed phrase, and the store.
 std::string keystore_seal(const std::string& store) {
-  std::string sealed;
+  std::string salt;
   for (const char letter : std::string_view{"changeit"}) {
-    put_number(sealed, letter, 2);
+    put_number(salt, letter, 2);
   }
-  sealed += "Mighty Aphrodite" + store;
+  salt += "Mighty Aphrodite";
 
   std::array<unsigned char, SHA_DIGEST_LENGTH> digest{};
-  EVP_Digest(sealed.data(), sealed.size(), digest.data(), nullptr, EVP_sha1(), nullptr);
+  // The newer interface takes milliseconds to start, and every sandbox would wait for it.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  SHA_CTX context;
+  SHA1_Init(&context);
+  SHA1_Update(&context, salt.data(), salt.size());
+  SHA1_Update(&context, store.data(), store.size());
+  SHA1_Final(digest.data(), &context);
+#pragma GCC diagnostic pop
   return {digest.begin(), digest.end()};
 }
 
@@ -62,6 +69,7 @@ std::string java_keystore(std::string_view bundle) {
 
   const auto certificates = der_certificates(bundle);
   std::string store;
+  store.reserve(bundle.size());
   put_number(store, magic, 4);
   put_number(store, version, 4);
   put_number(store, certificates.size(), 4);
@@ -72,7 +80,8 @@ std::string java_keystore(std::string_view bundle) {
     put_sized(store, "X.509", 2);
     put_sized(store, certificates[at], 4);
   }
-  return store + keystore_seal(store);
+  store += keystore_seal(store);
+  return store;
 }
 
 }  // namespace tipstaff::sandbox

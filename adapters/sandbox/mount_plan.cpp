@@ -118,7 +118,11 @@ class Planner {
       share(Type::write, place);
     }
     share(Type::write, layout_.workspace);
-    for (const Place& place : layout_.toolchains) {
+
+    // Each mount takes time, and a folder that comes first saves those of all that it holds.
+    std::vector<Place> toolchains = layout_.toolchains;
+    std::ranges::sort(toolchains, {}, &Place::real);
+    for (const Place& place : toolchains) {
       share_toolchain(place);
     }
 
@@ -262,9 +266,10 @@ class Planner {
   /// Linux does not rename or remove a mount point, even one that another mount covers. So folders
   /// are pinned in a first copy of their share, and a second copy goes on top, in which files move
   /// between them as on any one file system.
-  [[nodiscard]] std::vector<Mount> in_order() const {
+  /// It takes the files' contents, which are large.
+  [[nodiscard]] std::vector<Mount> in_order() {
     std::vector<Mount> ordered;
-    for (const auto& [at, mount] : mounts_) {
+    for (auto& [at, mount] : mounts_) {
       const bool lasts = mount.type == Type::write || is_kept_home(mount);
       const auto pins = lasts ? folders_to_pin(at) : std::set<Path>{};
       if (!pins.empty()) ordered.push_back(mount);
@@ -273,7 +278,8 @@ class Planner {
             mount.type == Type::write ? folder : translate(folder, {{at, layout_.kept_home}});
         ordered.push_back({.type = Type::scratch, .at = folder, .source = source});
       }
-      ordered.push_back(mount);
+      std::string content = std::exchange(mount.content, {});
+      ordered.emplace_back(mount).content = std::move(content);
     }
     for (Mount& mount : ordered) {
       mount.in_home = is_kept_home(holder_of(mount.at.parent_path()));
@@ -283,7 +289,9 @@ class Planner {
 
   /// A moved share takes all that is mounted in it along, so it is protected as before. Where some
   /// other share still shows it at the host's path, its mounts stay there too.
-  [[nodiscard]] std::vector<Mount> moved(const std::vector<Mount>& mounts) const {
+  [[nodiscard]] std::vector<Mount> moved(std::vector<Mount> mounts) const {
+    if (layout_.moved.empty()) return mounts;
+
     std::vector<Mount> ordered;
     std::map<Path, std::vector<Mount>> by_target;
     for (const Mount& mount : mounts) {

@@ -8,6 +8,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <future>
+#include <iterator>
 #include <memory>
 #include <set>
 #include <sstream>
@@ -85,6 +88,12 @@ void add_unpublished_files(const Path& folder, std::vector<Place>& masked) {
   }
 }
 
+std::vector<Place> unpublished_settings() {
+  std::vector<Place> masked;
+  add_unpublished_files("/etc", masked);
+  return masked;
+}
+
 /// The gate answers for every name but the sandbox's own, so the host's /etc/hosts must not.
 void add_name_files(std::vector<Substitute>& substitutes) {
   utsname machine{};
@@ -98,6 +107,11 @@ void add_name_files(std::vector<Substitute>& substitutes) {
 }  // namespace
 
 Layout survey_host(const Spec& spec) {
+  // These two take as long as all the rest, so they go on beside it.
+  auto trust = std::async([&] { return trust_files(spec.authority, program_folders(spec.host)); });
+  auto unpublished =
+      ::geteuid() == 0 ? std::async(unpublished_settings) : std::future<std::vector<Place>>{};
+
   Layout layout{
       .system = locate_all({"/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
                             "/libx32", "/nix/store", "/sys/devices/system/cpu"}),
@@ -109,7 +123,6 @@ Layout survey_host(const Spec& spec) {
           spec.home.empty() ? Path{} : locate(spec.home.parent_path()).real / spec.home.filename(),
       .lent = locate_all(spec.lent),
       .frozen = locate_all(spec.frozen),
-      .substitutes = trust_files(spec.authority, program_folders(spec.host)),
   };
 
   layout.masked = locate_all(spec.withheld);
@@ -149,7 +162,8 @@ Layout survey_host(const Spec& spec) {
   }
 
   add_bound_sockets(layout.masked);
-  if (::geteuid() == 0) add_unpublished_files("/etc", layout.masked);
+  if (unpublished.valid()) std::ranges::move(unpublished.get(), std::back_inserter(layout.masked));
+  std::ranges::move(trust.get(), std::inserter(layout.substitutes, layout.substitutes.begin()));
   return layout;
 }
 
