@@ -8,6 +8,7 @@
 
 #include "adapters/store/encoding.hpp"
 #include "adapters/store/full_state.hpp"
+#include "adapters/store/snapshot_parts.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/machine/leaves.hpp"
 
@@ -61,8 +62,15 @@ void Derivation::check_snapshot(const store::Reader& log, const snapshot::Tree& 
   const std::optional<std::string> stored = log.database.get(store::Table::snapshots, seq_);
   if (!stored) return;
 
-  const auto snapshot = store::open_snapshot(log.key, *stored);
-  if (snapshot && (!*snapshot || **snapshot == store::snapshot_of(history_, tree))) return;
+  auto snapshot = store::open_snapshot(log.key, *stored);
+  if (snapshot && !*snapshot) return;
+  if (snapshot) {
+    std::vector<snapshot::Actor> actors;
+    const auto gather = [&](snapshot::Actor actor) { actors.push_back(std::move(actor)); };
+    const bool whole = store::take_actors(log, **snapshot, gather);
+    (*snapshot)->actors = std::move(actors);
+    if (whole && **snapshot == store::snapshot_of(history_, tree)) return;
+  }
   findings_.false_snapshot = {
       .message =
           fmt::format("the snapshot after record {} {}", seq_,

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "adapters/store/snapshot.hpp"
+#include "adapters/store/snapshot_parts.hpp"
 #include "adapters/store/worker.hpp"
 
 namespace tipstaff::store {
@@ -26,6 +27,10 @@ class Deriver {
   void run();
   void derive_span();
 
+  /// Gives the bytes that it stored.
+  std::size_t take_snapshot();
+  std::optional<std::size_t> take_snapshot_in_parts();
+
   Reader& log_;
   const SealingKey& key_;
   std::atomic<std::uint64_t> spans_due_ = 0;
@@ -33,6 +38,8 @@ class Deriver {
 
   // The worker's.
   Position position_;
+  /// Those since `position_.shed_at`.
+  Changes changes_;
   std::size_t bytes_until_snapshot_ = 0;
   bool failed_ = false;
 

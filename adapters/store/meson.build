@@ -26,6 +26,7 @@ store_dep = declare_dependency(
     'recovery.cpp',
     'seal.cpp',
     'snapshot.cpp',
+    'snapshot_parts.cpp',
     'unarchive.cpp',
     'worker.cpp',
     schema_sources['snapshot'],

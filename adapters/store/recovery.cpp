@@ -8,6 +8,7 @@
 #include "adapters/store/audit.hpp"
 #include "adapters/store/encoding.hpp"
 #include "adapters/store/full_state.hpp"
+#include "adapters/store/snapshot_parts.hpp"
 
 namespace tipstaff::store {
 namespace {
@@ -34,7 +35,15 @@ Recovered recover_from(const Reader& log) {
   std::ignore = newest_cut(log);
 
   Position snapshot = position_before(log, log.last_seq());
+  World world = std::exchange(snapshot.history.world, {});
   History history = snapshot.history;
+  if (is_large(world)) {
+    snapshot.shed_at = history.seq;
+  } else {
+    snapshot.history.world = world;
+  }
+  history.world = std::move(world);
+
   std::optional<std::string> problem;
   Audit result = audit(log, snapshot.tally, {}, [&](const Entry& entry, const Tally& /*tally*/) {
     if (problem) return;

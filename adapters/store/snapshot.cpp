@@ -4,7 +4,7 @@
 
 #include "adapters/store/full_state.hpp"
 #include "adapters/store/packed.hpp"
-#include "kernel/base/overloaded.hpp"
+#include "adapters/store/snapshot_parts.hpp"
 #include "kernel/base/sha256.hpp"
 #include "schemas/snapshot.codec.hpp"
 
@@ -13,37 +13,6 @@ namespace {
 
 std::string snapshot_statement(std::string_view bytes) {
   return std::string{"tipstaff snapshot"} + '\0' + std::string{bytes_of(sha256(bytes))};
-}
-
-std::vector<snapshot::Actor> actors_of(const World& world) {
-  // Naming every member makes this fail to compile when the world gains a machine.
-  const auto& [registry, gates, approvals, leases, holds, execs] = world;
-
-  std::vector<snapshot::Actor> actors{{registry_stream(), registry}};
-  const auto add = [&](const auto& states) {
-    for (const auto& [stream, state] : states) {
-      actors.push_back({stream, state});
-    }
-  };
-  add(gates);
-  add(approvals);
-  add(leases);
-  add(holds);
-  add(execs);
-  return actors;
-}
-
-void restore_actor(World& world, snapshot::Actor actor) {
-  const Stream& stream = actor.stream;
-  std::visit(Overloaded{
-                 [&](registry::State& state) { world.registry = std::move(state); },
-                 [&](gate::State& state) { world.gates[stream] = gate::restore(std::move(state)); },
-                 [&](approval::State& state) { world.approvals[stream] = std::move(state); },
-                 [&](lease::State& state) { world.leases[stream] = state; },
-                 [&](hold::State& state) { world.holds[stream] = std::move(state); },
-                 [&](exec::State& state) { world.execs[stream] = std::move(state); },
-             },
-             actor.state);
 }
 
 }  // namespace
@@ -70,11 +39,10 @@ snapshot::Tree tree_of(const Tally& tally) {
 }
 
 snapshot::Snapshot snapshot_of(const History& history, snapshot::Tree tree) {
-  snapshot::Snapshot snapshot{.seq = history.seq,
-                              .time = history.time,
-                              .rules = rules_version,
-                              .tree = std::move(tree),
-                              .actors = actors_of(history.world)};
+  snapshot::Snapshot snapshot{
+      .seq = history.seq, .time = history.time, .rules = rules_version, .tree = std::move(tree)};
+  each_actor(history.world,
+             [&](snapshot::Actor actor) { snapshot.actors.push_back(std::move(actor)); });
   for (const auto& [from, message] : history.undelivered) {
     snapshot.undelivered.push_back({{from.first, from.second}, message});
   }
@@ -105,15 +73,28 @@ Result<std::optional<snapshot::Snapshot>> open_snapshot(const merkle::PublicKey&
   return std::move(*snapshot);
 }
 
+std::optional<snapshot::Snapshot> snapshot_at(const Reader& log, std::uint64_t seq) {
+  const std::optional<std::string> stored = log.database.get(Table::snapshots, seq);
+  auto snapshot = stored ? open_snapshot(log.key, *stored).value_or(std::nullopt) : std::nullopt;
+  if (snapshot && snapshot->seq != seq) return std::nullopt;
+  return snapshot;
+}
+
 Position position_before(const Reader& log, std::uint64_t seq) {
   const std::uint64_t archived = log.archived();
   if (seq < archived) throw archived_fault(log);
 
-  for (Cursor row = log.database.up_to(Table::snapshots, seq); row.valid() && row.row() > archived;
-       row.previous()) {
-    auto snapshot = open_snapshot(log.key, row.value()).value_or(std::nullopt);
-    if (!snapshot || snapshot->seq != row.row()) continue;
-    if (auto position = position_of(std::move(*snapshot))) return std::move(*position);
+  for (auto row = snapshot_row(log, seq); row && *row > archived;
+       row = snapshot_row(log, *row - 1)) {
+    auto snapshot = snapshot_at(log, *row);
+    World world;
+    const auto restore = [&](snapshot::Actor actor) { restore_actor(world, std::move(actor)); };
+    if (!snapshot || !take_actors(log, *snapshot, restore)) continue;
+
+    if (auto position = position_of(std::move(*snapshot))) {
+      position->history.world = std::move(world);
+      return std::move(*position);
+    }
   }
   return opening_position(log);
 }

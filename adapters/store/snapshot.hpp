@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ namespace tipstaff::store {
 struct Position {
   History history;
   Tally tally;
+  /// Set when the world has been let go, to save memory. It is as the snapshot after this record
+  /// has it, with the changes since.
+  std::optional<std::uint64_t> shed_at;
 };
 
 snapshot::Tree tree_of(const Tally& tally);
@@ -32,6 +36,9 @@ std::string stored_form(const SealingKey& key, const snapshot::Snapshot& snapsho
 /// Fails unless the key signed it. Empty when it was made under other rules or a newer schema.
 Result<std::optional<snapshot::Snapshot>> open_snapshot(const merkle::PublicKey& key,
                                                         std::string_view stored);
+
+/// Empty when that row holds none that can be used. It has no actors if they are in parts.
+std::optional<snapshot::Snapshot> snapshot_at(const Reader& log, std::uint64_t seq);
 
 /// From the newest usable snapshot up to `seq`. Where the log begins, when there is none.
 Position position_before(const Reader& log, std::uint64_t seq);

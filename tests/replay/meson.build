@@ -4,6 +4,7 @@ test(
     'replay-tests',
     'archive_test.cpp',
     'bundle_test.cpp',
+    'large_state_test.cpp',
     'review_test.cpp',
     'snapshot_test.cpp',
     'verify_test.cpp',
