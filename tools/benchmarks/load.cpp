@@ -227,7 +227,8 @@ void run(const Plan& plan) {
 
   const auto start = Clock::now();
   const std::chrono::duration<double> length{plan.seconds};
-  const std::size_t timed = repeat_until(clients, start + duration_cast<Clock::duration>(length));
+  const auto end = start + duration_cast<Clock::duration>(length);
+  const std::size_t timed = end > start ? repeat_until(clients, end) : 0;
   const std::chrono::duration<double> taken = Clock::now() - start;
   fmt::print("{{\"requests\": {}, \"perSecond\": {}}}\n", untimed + timed,
              static_cast<double>(timed) / taken.count());
@@ -249,7 +250,7 @@ int main(int count, char** arguments) try {
   app.add_flag("--tunnel", plan.tunnel, "Use CONNECT even without TLS");
   app.add_flag("--tls", plan.tls, "$SSL_CERT_FILE has the roots");
   app.add_option("--connections", plan.connections)->check(CLI::PositiveNumber);
-  app.add_option("--seconds", plan.seconds);
+  app.add_option("--seconds", plan.seconds, "With 0, each connection makes only its first request");
   app.add_option("--expect", expected, "A file with the body")
       ->required()
       ->check(CLI::ExistingFile);

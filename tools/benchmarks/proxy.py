@@ -14,7 +14,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -64,6 +64,7 @@ class Row:
     path: str = "/small"
     host: str = peers.HOST
     tls: bool = False
+    seconds: float = 0
 
     @property
     def bulk(self) -> bool:
@@ -112,18 +113,31 @@ def timed(pid: int | None, generate: Callable[[], str]) -> Run:
     return Run(result["requests"], result["perSecond"], after - before)
 
 
+def warmed_up(contestant: Callable[[Row], Run], row: Row, seconds: float) -> Callable[[], Run]:
+    """Its runs leave out the CPU for starting, connecting and shaking hands."""
+    contestant(row)
+    start = contestant(row)
+
+    def run() -> Run:
+        whole = contestant(replace(row, seconds=seconds))
+        return Run(
+            whole.requests - start.requests, whole.per_second, whole.cpu_seconds - start.cpu_seconds
+        )
+
+    return run
+
+
 @dataclass(frozen=True)
 class Load:
     programs: Path
     origin: peers.Origin
-    seconds: float
 
     def command(self, row: Row, folder: Path, token: str, proxy: int) -> list[str]:
         """`token` is what the client holds, and must get back."""
         port = self.origin.tls_port if row.tls else self.origin.plain_port
         words = [self.programs / "bench-load", "--host", row.host, "--port", port]
         words += ["--path", row.path, "--proxy", proxy, "--expect", folder / "expected"]
-        words += ["--connections", row.connections, "--seconds", self.seconds]
+        words += ["--connections", row.connections, "--seconds", row.seconds]
         words += ["--tls"] * row.tls + ["--tunnel"] * row.opaque
 
         body = SMALL.encode()
@@ -157,7 +171,7 @@ class Gate:
     def __init__(self, running: Daemon, load: Load) -> None:
         self.daemon = running
         self.load = load
-        self.counted: set[Row] = set()
+        self.counted: set[str] = set()
         running.call("secret", "set", "TOKEN", "--host", peers.BOUND_HOST, input=SECRET)
         self.placeholder = running.json("secret", "list")[0]["placeholder"]
 
@@ -188,10 +202,10 @@ class Gate:
         """Reading the records takes longer than making them, so that is done once for each row."""
         if self.records() - before < requests * (3 if row.secret else 2):
             sys.exit(f"{row.title}: the log is too short for {requests} requests")
-        if row in self.counted:
+        if row.title in self.counted or row.seconds == 0:
             return
 
-        self.counted.add(row)
+        self.counted.add(row.title)
         lines = self.daemon.call("replay", "export", "--since", str(before + 1)).splitlines()
         kinds = Counter(kind for line in lines for kind in kinds_of(json.loads(line)))
         due = Counter(allowed=requests, finished=requests, secret=requests * row.secret)
@@ -204,7 +218,7 @@ def kinds_of(record: dict[str, Any]) -> list[str]:
     if "finish" in given:
         return [] if given["finish"].get("failure") else ["finished"]
     if "judge" in given and record["result"]["reply"]["verdict"]["outcome"] == "allow":
-        return ["secret" if "secretUse" in given["judge"]["action"] else "allowed"]
+        return ["secret" if "secret" in given["judge"]["action"] else "allowed"]
     return []
 
 
@@ -236,21 +250,24 @@ def main() -> int:
         (origin.folder / "bulk").write_bytes(BULK_PATTERN * BULK_REPEATS)
         (origin.folder / "bulk").chmod(0o644)
         squid = stack.enter_context(peers.squid(origin))
-        load = Load(options.programs, origin, options.seconds)
+        load = Load(options.programs, origin)
         normal, strict = (
             Gate(stack.enter_context(daemon(options.programs, f'durability = "{each}"')), load)
             for each in ("normal", "strict")
         )
 
         for row in (ROWS[name] for name in options.rows):
-            contestants = {
-                "no proxy": functools.partial(load.directly, row),
-                "Squid": functools.partial(load.through_squid, squid, row),
-                "Tipstaff": functools.partial(normal.run, row),
+            contestants: dict[str, Callable[[Row], Run]] = {
+                "no proxy": load.directly,
+                "Squid": functools.partial(load.through_squid, squid),
+                "Tipstaff": normal.run,
             }
             if not row.bulk:
-                contestants["strict"] = functools.partial(strict.run, row)
-            report_row(report, row, interleave(contestants, options.rounds, warm_up=0))
+                contestants["strict"] = strict.run
+            ready = {
+                name: warmed_up(one, row, options.seconds) for name, one in contestants.items()
+            }
+            report_row(report, row, interleave(ready, options.rounds, warm_up=0))
 
         for gate in (normal, strict):
             gate.daemon.call("replay", "verify")
