@@ -31,9 +31,11 @@ Subscription Audience::watch(std::string subject, ReplyHandler heard) {
 }
 
 Subscription Audience::follow(std::function<void(const Record&)> seen) {
-  std::erase_if(followers_, [](const auto& follower) { return follower.expired(); });
+  Followers all = *followers_;
+  std::erase_if(all, [](const auto& follower) { return follower.expired(); });
   const auto follower = std::make_shared<Follower>(std::move(seen));
-  followers_.push_back(follower);
+  all.push_back(follower);
+  followers_ = std::make_shared<Followers>(std::move(all));
   return follower;
 }
 
@@ -43,7 +45,8 @@ void Audience::release(const Record& record, const ReplyHandler& done) {
   for (const Notice& notice : record.result.notices) {
     tell_watchers(notice.subject, notice.content);
   }
-  for (const auto& entry : std::vector{followers_}) {
+  const std::shared_ptr<const Followers> present = followers_;
+  for (const auto& entry : *present) {
     if (const auto follower = entry.lock()) call_guarded(*follower, record);
   }
 }

@@ -33,13 +33,15 @@ class Audience {
 
  private:
   using Follower = std::function<void(const Record&)>;
+  using Followers = std::vector<std::weak_ptr<Follower>>;
   using Watchers = std::multimap<std::string, std::weak_ptr<ReplyHandler>>;
 
   static void tell(Watchers::iterator first, Watchers::iterator last, const Reply& reply);
 
   // Shared, because a subscription may outlive the audience.
   std::shared_ptr<Watchers> watchers_ = std::make_shared<Watchers>();
-  std::vector<std::weak_ptr<Follower>> followers_;
+  // Replaced rather than changed, because one may join while the others are being told.
+  std::shared_ptr<const Followers> followers_ = std::make_shared<Followers>();
   std::uint64_t released_seq_ = 0;
 };
 

@@ -1,9 +1,15 @@
 #include "actors/group_commit.hpp"
 
-#include <iterator>
+#include <span>
 #include <utility>
 
 namespace tipstaff::actors {
+namespace {
+
+/// The room that a burst took is given back, if it is for more records than this.
+constexpr std::size_t roomy_group = 1024;
+
+}  // namespace
 
 void GroupCommit::resume(std::uint64_t seq) {
   ordered_ = written_ = seq;
@@ -13,11 +19,11 @@ void GroupCommit::resume(std::uint64_t seq) {
   sync_needed_ = seq;
 }
 
-const Record& GroupCommit::add(Record record, ReplyHandler done) {
+const Record& GroupCommit::add(Record&& record, ReplyHandler done) {
   record.seq = ++ordered_;
   if (strict_ || needs_sync(record)) sync_needed_ = record.seq;
   waiters_.push_back({record.seq, sync_needed_, false, std::move(done)});
-  return unwritten_.emplace_back(std::move(record));
+  return records_.emplace_back(std::move(record));
 }
 
 void GroupCommit::add_barrier(ReplyHandler done) {
@@ -25,11 +31,10 @@ void GroupCommit::add_barrier(ReplyHandler done) {
 }
 
 Result<void> GroupCommit::write() {
-  if (!unwritten_.empty()) {
-    if (auto appended = log_.append(unwritten_); !appended) return appended;
+  if (written_ < ordered_) {
+    const auto unwritten = std::span{records_}.last(ordered_ - written_);
+    if (auto appended = log_.append(unwritten); !appended) return appended;
     written_ = ordered_;
-    std::move(unwritten_.begin(), unwritten_.end(), std::back_inserter(unreleased_));
-    unwritten_.clear();
   }
   release();
   return {};
@@ -41,8 +46,9 @@ void GroupCommit::synced(std::uint64_t seq) {
 }
 
 void GroupCommit::abandon(const Refusal& refusal) {
-  unwritten_.clear();
-  unreleased_.clear();
+  records_.clear();
+  released_ = 0;
+  ordered_ = written_;
   for (const Waiter& waiter : std::exchange(waiters_, {}))
     Audience::answer(waiter.done, refusal);
 }
@@ -57,9 +63,15 @@ void GroupCommit::release() {
       continue;
     }
 
-    audience_.release(unreleased_.front(), waiter.done);
-    unreleased_.pop_front();
+    audience_.release(records_[released_++], waiter.done);
   }
+  if (2 * released_ >= records_.size()) forget_released();
+}
+
+void GroupCommit::forget_released() {
+  const auto count = static_cast<std::ptrdiff_t>(std::exchange(released_, 0));
+  records_.erase(records_.begin(), records_.begin() + count);
+  if (records_.empty() && records_.capacity() > roomy_group) records_.shrink_to_fit();
 }
 
 }  // namespace tipstaff::actors

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <vector>
@@ -22,7 +23,7 @@ class GroupCommit {
   void resume(std::uint64_t seq);
 
   /// Gives the record its place. The reference is good until the next call.
-  const Record& add(Record record, ReplyHandler done);
+  const Record& add(Record&& record, ReplyHandler done);
 
   /// `done` is called once everything added so far has been released.
   void add_barrier(ReplyHandler done);
@@ -51,12 +52,15 @@ class GroupCommit {
   };
 
   void release();
+  void forget_released();
 
   Log& log_;
   Audience& audience_;
   bool strict_;
-  std::vector<Record> unwritten_;
-  std::deque<Record> unreleased_;
+  /// The latest records, up to `ordered_`. They stay where they are, because they are large.
+  std::vector<Record> records_;
+  /// How many of those have been released.
+  std::size_t released_ = 0;
   std::deque<Waiter> waiters_;
   std::uint64_t ordered_ = 0;
   std::uint64_t written_ = 0;

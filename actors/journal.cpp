@@ -13,6 +13,15 @@ namespace {
 // Leaves half of the promised 100 ms for the sync itself.
 constexpr Duration sync_delay{50};
 
+/// How long a record that nobody waits for may wait for another, to share its write.
+constexpr Duration write_delay{5};
+
+/// Such as the outcome of a request: it changes no state, and nothing follows from it.
+bool is_afterword(const Append& append) {
+  const Transition& result = append.record.result;
+  return !append.done && result.events.empty() && result.messages.empty() && result.notices.empty();
+}
+
 /// Orders records, passes on their messages, and commits them in groups. A journal that has failed
 /// stays so: recovery spawns another.
 class Journal final : public JournalActor::base {
@@ -24,7 +33,7 @@ class Journal final : public JournalActor::base {
 
   behavior_type make_behavior() override {
     return {
-        [this](Append& append) { order(std::move(append)); },
+        [this](Append& append) { order(append); },
         [this](Barrier& barrier) {
           if (failure_) return Audience::answer(barrier.done, *failure_);
           commit_.add_barrier(std::move(barrier.done));
@@ -46,15 +55,25 @@ class Journal final : public JournalActor::base {
 
  private:
   /// A message leaves only once its record has its place, so it can never precede that record.
-  void order(Append append) {
+  void order(Append& append) {
     if (failure_) return Audience::answer(append.done, *failure_);
 
+    const bool may_wait = is_afterword(append);
     const Record& record = commit_.add(std::move(append.record), std::move(append.done));
     std::uint32_t slot = 0;
     for (const Message& message : record.result.messages) {
       stage_.supervisor.deliver(message.to, {message.input, Cause{record.seq, slot++}});
     }
-    flush_when_idle();
+    may_wait ? flush_soon() : flush_when_idle();
+  }
+
+  /// An earlier write leaves the timer running, since setting one is a system call.
+  void flush_soon() {
+    if (write_timer_) return;
+    write_timer_ = stage_.loop.at(stage_.loop.now() + write_delay, [this] {
+      write_timer_.reset();
+      flush_when_idle();
+    });
   }
 
   void flush_when_idle() {
@@ -116,6 +135,7 @@ class Journal final : public JournalActor::base {
   bool flush_coming_ = false;
   bool syncing_ = false;
   bool overdue_ = false;
+  Subscription write_timer_;
   Subscription sync_timer_;
   std::optional<Refusal> failure_;
   std::function<void()> drained_;

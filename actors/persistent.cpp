@@ -25,19 +25,19 @@ class Persistent final : public PersistentActor::base {
 
   behavior_type make_behavior() override {
     return {
-        [this](Delivery& delivery) { take(std::move(delivery)); },
+        [this](Delivery& delivery) { take(delivery); },
         [this](const Rebuilt&) {
           rebuilding_ = false;
           arm_timer();
           for (Delivery& delivery : std::exchange(stash_, {}))
-            take(std::move(delivery));
+            take(delivery);
           stage_.supervisor.handled(stream_);
         },
     };
   }
 
  private:
-  void take(Delivery delivery) {
+  void take(Delivery& delivery) {
     if (stage_.outage) {
       Audience::answer(delivery.done, *stage_.outage);
     } else if (rebuilding_) {
@@ -53,16 +53,18 @@ class Persistent final : public PersistentActor::base {
   }
 
   void advance(Delivery& delivery) {
-    Record record{.time = stage_.clock.now(),
-                  .rules = rules_version,
-                  .stream = stream_,
-                  .cause = delivery.cause,
-                  .input = std::move(delivery.input)};
+    Append append{.record = {.time = stage_.clock.now(),
+                             .rules = rules_version,
+                             .stream = stream_,
+                             .cause = delivery.cause,
+                             .input = std::move(delivery.input)}};
+    Record& record = append.record;
     record.result = step(stage_.world, stream_, record.input, record.time);
     tipstaff::apply(stage_.world, stream_, record.result.events, record.time);
 
     if (!record.result.events.empty() || !armed_for_) arm_timer();
-    send(stage_.journal, Append{std::move(record), std::move(delivery.done)});
+    append.done = std::move(delivery.done);
+    send(stage_.journal, std::move(append));
   }
 
   void crash(const ReplyHandler& done, const std::string& cause) {

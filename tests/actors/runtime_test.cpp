@@ -99,6 +99,33 @@ TEST_CASE("settled traffic shares one write, does not wait for the sync, and is 
   CHECK(daemon.log.syncs == 1);
 }
 
+TEST_CASE("an outcome shares the next write, and is written soon if there is none") {
+  Daemon daemon;
+  const auto finish = [&](const std::string& attempt) {
+    daemon.runtime->submit(gate_stream(daemon.agent), gate::Input{gate::Finish{{attempt}}});
+    daemon.loop.run();
+  };
+
+  finish("r1");
+  const auto next = daemon.judge("r2", Malformed{});
+  daemon.loop.run();
+  CHECK(next->has_value());
+  CHECK(daemon.log.records.size() == 2);
+  CHECK(daemon.log.writes == 1);
+
+  daemon.loop.run(seconds{1});
+  finish("r2");
+  daemon.loop.run(Duration{5});
+  CHECK(daemon.log.records.size() == 3);
+  daemon.loop.run(Duration{50});
+  CHECK(daemon.log.syncs == 2);
+
+  finish("r3");
+  daemon.runtime->stop([] {});
+  daemon.loop.run();
+  CHECK(daemon.log.records.size() == 4);
+}
+
 TEST_CASE("with strict durability settled traffic waits for the sync") {
   Daemon daemon{{.strict_durability = true}};
   daemon.log.slow = true;
