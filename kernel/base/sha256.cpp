@@ -1,9 +1,6 @@
 #include "kernel/base/sha256.hpp"
 
-#include <openssl/evp.h>
-
-#include <memory>
-#include <stdexcept>
+#include <openssl/sha.h>
 
 namespace tipstaff {
 
@@ -11,23 +8,21 @@ Digest sha256(std::string_view bytes) {
   return sha256({bytes});
 }
 
+// The EVP interface allocates and locks for each digest, which costs as much as hashing a record.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 Digest sha256(std::initializer_list<std::string_view> parts) {
-  // Looking the algorithm up costs more than hashing a record, so it is done once.
-  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context{EVP_MD_CTX_new(),
-                                                                        EVP_MD_CTX_free};
-
-  bool sound = context && EVP_DigestInit_ex2(context.get(), algorithm, nullptr) == 1;
+  SHA256_CTX context;
+  SHA256_Init(&context);
   for (const std::string_view part : parts) {
-    sound = sound && EVP_DigestUpdate(context.get(), part.data(), part.size()) == 1;
+    SHA256_Update(&context, part.data(), part.size());
   }
 
   Digest digest;
-  if (!sound || EVP_DigestFinal_ex(context.get(), digest.bytes.data(), nullptr) != 1) {
-    throw std::runtime_error("OpenSSL could not compute SHA-256");
-  }
+  SHA256_Final(digest.bytes.data(), &context);
   return digest;
 }
+#pragma GCC diagnostic pop
 
 std::string_view bytes_of(const Digest& digest) {
   return {reinterpret_cast<const char*>(digest.bytes.data()), digest.bytes.size()};
