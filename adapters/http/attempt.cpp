@@ -33,13 +33,24 @@ struct Attempt::Docket : std::enable_shared_from_this<Docket> {
     evidence.reset();
 
     ruling = reply;
-    if (has_outcome(ruling, Outcome::ask)) question = std::get<Verdict>(*std::exchange(ruling, {}));
+    if (has_outcome(ruling, Outcome::ask)) {
+      question = std::get<Verdict>(*std::exchange(ruling, {}));
+      await_notice();
+    }
     began = std::chrono::steady_clock::now();
     if (wanted) {
       heard.raise();
     } else {
       wind_up();
     }
+  }
+
+  /// A record's reply is released before its notices, so none is missed.
+  void await_notice() {
+    if (notices) return;
+    notices = runtime->watch(outcome.attempt.text, [weak = weak_from_this()](const Reply& reply) {
+      if (const auto alive = weak.lock()) alive->hear(reply);
+    });
   }
 
   void wind_up() {
@@ -94,11 +105,6 @@ io::Task<Objection> Attempt::judge(io::Stream* client) {
   Docket& docket = *docket_;
   docket.ruling.reset();
   if (caller_->revoked()) co_return unauthenticated("the token was revoked");
-
-  docket.notices = docket.runtime->watch(plea_.attempt.text,
-                                         [weak = docket.weak_from_this()](const Reply& reply) {
-                                           if (const auto alive = weak.lock()) alive->hear(reply);
-                                         });
 
   epoch_ = caller_->epoch();
   docket.runtime->submit(docket.gate, gate::Input{plea_},

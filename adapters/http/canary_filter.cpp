@@ -39,6 +39,13 @@ class CanaryFilter final : public Filter {
  public:
   explicit CanaryFilter(const Passage& passage) : passage_{&passage} {}
 
+  [[nodiscard]] bool needs(Hook hook) const override {
+    if (hook == Hook::request_body) return outflow_ != nullptr;
+
+    const auto& request = std::get<Request>(passage_->plea.action);
+    return hook != Hook::response_body && (request.body || request.upgrade);
+  }
+
   // The URL is part of the action, which every attempt screens.
   void before_verdict(const RequestHead& head, gate::Judge& plea) override {
     if (plea.finding) return;
@@ -72,8 +79,6 @@ class CanaryFilter final : public Filter {
   }
 
   io::Task<Objection> request_body(Piece& piece) override {
-    if (!outflow_) co_return std::nullopt;
-
     std::optional<Digest> canary;
     for (std::string_view rest = piece.bytes; !rest.empty() && !canary;) {
       const std::string_view slice = compressed_ ? rest.substr(0, packed_slice) : rest;

@@ -13,6 +13,8 @@
 // An exception closes both connections.
 #pragma once
 
+#include <cstdint>
+
 #include "actors/runtime.hpp"
 #include "adapters/http/inflow.hpp"
 #include "adapters/http/message.hpp"
@@ -43,10 +45,15 @@ struct Passage {
   Caller& caller;
 };
 
+enum class Hook : std::uint8_t { request_head, request_body, response_head, response_body };
+
 /// One for each exchange, so it can keep state.
 class Filter {
  public:
   virtual ~Filter() = default;
+
+  /// False if that hook would do nothing now. It is then not called, which saves making its task.
+  [[nodiscard]] virtual bool needs(Hook /*hook*/) const { return true; }
 
   /// Adds findings to what the gate is about to judge. It is called again, with the body's start in
   /// `Passage::body.held()`, before a person is asked. The head is as the client sent it.

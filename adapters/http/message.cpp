@@ -1,7 +1,5 @@
 #include "adapters/http/message.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -25,6 +23,19 @@ auto named(std::string_view name) {
 std::string_view without_blanks(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+template <class Use>
+void for_each_member(const Fields& fields, std::string_view name, const Use& use) {
+  for (const Field& field : fields.all) {
+    if (!same_name(field.name, name)) continue;
+
+    for (std::string_view rest = field.value; !rest.empty();) {
+      const std::string_view member = rest.substr(0, rest.find(','));
+      rest.remove_prefix(std::min(member.size() + 1, rest.size()));
+      if (const auto word = without_blanks(member); !word.empty()) use(word);
+    }
+  }
 }
 
 void write_part(std::string& out, std::string_view part, std::string_view ending) {
@@ -53,11 +64,6 @@ void state_framing(Head& head) {
 
 }  // namespace
 
-bool same_name(std::string_view left, std::string_view right) {
-  return left.size() == right.size() &&
-         (left.empty() || ::strncasecmp(left.data(), right.data(), left.size()) == 0);
-}
-
 const std::string* Fields::find(std::string_view name) const {
   const auto found = std::ranges::find_if(all, named(name));
   return found == all.end() ? nullptr : &found->value;
@@ -69,21 +75,14 @@ std::size_t Fields::count(std::string_view name) const {
 
 std::vector<std::string_view> Fields::members(std::string_view name) const {
   std::vector<std::string_view> found;
-  for (const Field& field : all) {
-    if (!same_name(field.name, name)) continue;
-
-    for (std::string_view rest = field.value; !rest.empty();) {
-      const std::string_view member = rest.substr(0, rest.find(','));
-      rest.remove_prefix(std::min(member.size() + 1, rest.size()));
-      if (const auto word = without_blanks(member); !word.empty()) found.push_back(word);
-    }
-  }
+  for_each_member(*this, name, [&](std::string_view member) { found.push_back(member); });
   return found;
 }
 
 bool Fields::lists(std::string_view name, std::string_view member) const {
-  return std::ranges::any_of(members(name),
-                             [member](std::string_view each) { return same_name(each, member); });
+  bool found = false;
+  for_each_member(*this, name, [&](std::string_view each) { found |= same_name(each, member); });
+  return found;
 }
 
 void Fields::set(std::string_view name, std::string value) {
@@ -109,11 +108,12 @@ bool Head::persistent() const {
 }
 
 void Head::remove_hop_by_hop() {
-  const std::vector<std::string_view> members = fields.members("Connection");
-  std::vector<std::string> options{members.begin(), members.end()};
-
   // A message without its Host would not be the one that was judged.
-  std::erase_if(options, [](const std::string& option) { return same_name(option, "Host"); });
+  std::vector<std::string> options;
+  for_each_member(fields, "Connection", [&](std::string_view option) {
+    if (!same_name(option, "Host") && !same_name(option, "Keep-Alive"))
+      options.emplace_back(option);
+  });
 
   std::erase_if(fields.all, [&](const Field& field) {
     const auto is_it = [&](std::string_view name) { return same_name(name, field.name); };

@@ -1,6 +1,8 @@
 // The heads of HTTP/1 messages, as values that filters can change.
 #pragma once
 
+#include <strings.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -10,7 +12,10 @@
 namespace tipstaff::http {
 
 /// Whether two names are the same but for letter case.
-bool same_name(std::string_view left, std::string_view right);
+inline bool same_name(std::string_view left, std::string_view right) {
+  return left.size() == right.size() &&
+         (left.empty() || ::strncasecmp(left.data(), right.data(), left.size()) == 0);
+}
 
 struct Field {
   std::string name;

@@ -1,6 +1,15 @@
 #include "adapters/http/pipeline.hpp"
 
+#include <algorithm>
+
 namespace tipstaff::http {
+namespace {
+
+Hook body_hook(Direction direction) {
+  return direction == Direction::outward ? Hook::request_body : Hook::response_body;
+}
+
+}  // namespace
 
 Pipeline::Pipeline(std::span<const FilterMaker> makers, const Passage& passage)
     : passage_{passage} {
@@ -9,13 +18,20 @@ Pipeline::Pipeline(std::span<const FilterMaker> makers, const Passage& passage)
   }
 }
 
+bool Pipeline::reads(Direction direction) const {
+  return std::ranges::any_of(
+      filters_, [direction](const auto& filter) { return filter->needs(body_hook(direction)); });
+}
+
 template <class... Parts>
-io::Task<Objection> Pipeline::through(Direction direction,
-                                      io::Task<Objection> (Filter::*hook)(Parts&...),
+io::Task<Objection> Pipeline::through(Hook hook, io::Task<Objection> (Filter::*call)(Parts&...),
                                       Parts&... parts) {
+  const bool outward = hook == Hook::request_head || hook == Hook::request_body;
   for (std::size_t step = 0; step < filters_.size(); ++step) {
-    Filter& filter = *filters_[direction == Direction::outward ? step : filters_.size() - 1 - step];
-    Objection objection = co_await (filter.*hook)(parts...);
+    Filter& filter = *filters_[outward ? step : filters_.size() - 1 - step];
+    if (!filter.needs(hook)) continue;
+
+    Objection objection = co_await (filter.*call)(parts...);
     if (objection) co_return objection;
   }
   co_return std::nullopt;
@@ -28,16 +44,17 @@ void Pipeline::before_verdict(const RequestHead& head, gate::Judge& plea) {
 }
 
 io::Task<Objection> Pipeline::pass(RequestHead& head) {
-  return through(Direction::outward, &Filter::request_head, head);
+  return through(Hook::request_head, &Filter::request_head, head);
 }
 
 io::Task<Objection> Pipeline::pass(ResponseHead& head, Inflow& body) {
-  return through(Direction::inward, &Filter::response_head, head, body);
+  return through(Hook::response_head, &Filter::response_head, head, body);
 }
 
 io::Task<Objection> Pipeline::pass(Piece& piece, Direction direction) {
   const bool outward = direction == Direction::outward;
-  return through(direction, outward ? &Filter::request_body : &Filter::response_body, piece);
+  return through(body_hook(direction), outward ? &Filter::request_body : &Filter::response_body,
+                 piece);
 }
 
 }  // namespace tipstaff::http

@@ -23,6 +23,9 @@ class Pipeline {
 
   [[nodiscard]] bool empty() const { return filters_.empty(); }
 
+  /// Whether any filter would look at a piece that goes this way now.
+  [[nodiscard]] bool reads(Direction direction) const;
+
   void before_verdict(const RequestHead& head, gate::Judge& plea);
   io::Task<Objection> pass(RequestHead& head);
   io::Task<Objection> pass(ResponseHead& head, Inflow& body);
@@ -30,7 +33,7 @@ class Pipeline {
 
  private:
   template <class... Parts>
-  io::Task<Objection> through(Direction direction, io::Task<Objection> (Filter::*hook)(Parts&...),
+  io::Task<Objection> through(Hook hook, io::Task<Objection> (Filter::*call)(Parts&...),
                               Parts&... parts);
 
   Passage passage_;

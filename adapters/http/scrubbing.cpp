@@ -168,8 +168,6 @@ io::Task<Objection> Scrubbing::scrub_compressed(Piece& piece) {
 }
 
 io::Task<Objection> Scrubbing::response_body(Piece& piece) {
-  if (!table_ || body_scrubbed_) co_return std::nullopt;
-
   Objection objection = keep_up();
   if (!objection) objection = co_await scrub(piece);
   if (objection || piece.trailers == nullptr || piece.trailers->all.empty()) co_return objection;

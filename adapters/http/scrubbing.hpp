@@ -22,6 +22,9 @@ class Scrubbing {
   Objection prepare(RequestHead& head, std::vector<secret::Substitution> rewritten);
 
   io::Task<Objection> response_head(ResponseHead& head, Inflow& body);
+
+  /// Whether the body's pieces must go through `response_body`.
+  [[nodiscard]] bool reads_body() const { return table_ && !body_scrubbed_; }
   io::Task<Objection> response_body(Piece& piece);
 
  private:

@@ -27,6 +27,11 @@ class SecretFilter final : public Filter {
   SecretFilter(const Passage& passage, Keyring& keyring)
       : passage_{&passage}, keyring_{&keyring}, scrubbing_{passage, keyring} {}
 
+  [[nodiscard]] bool needs(Hook hook) const override {
+    if (hook == Hook::request_body) return stream_.has_value();
+    return hook != Hook::response_body || scrubbing_.reads_body();
+  }
+
   io::Task<Objection> request_head(RequestHead& head) override {
     std::vector<secret::Substitution> rewritten;
     Objection objection;
@@ -60,8 +65,6 @@ class SecretFilter final : public Filter {
   }
 
   io::Task<Objection> request_body(Piece& piece) override {
-    if (!stream_) co_return std::nullopt;
-
     piece.bytes = stream_->feed(piece.bytes, piece.last);
     for (const std::size_t position : stream_->replaced()) {
       const PlannedUse& planned = stream_uses_.at(position);

@@ -49,7 +49,7 @@ bool Transfer::fits(const Piece& piece) const {
 io::Task<std::optional<Mishap>> Transfer::forward(Piece& piece) {
   using enum Mishap::Culprit;
 
-  if (!filters_->empty()) {
+  if (filters_->reads(direction_)) {
     Objection objection = co_await filters_->pass(piece, direction_);
     if (objection) co_return Mishap{filter, std::move(*objection)};
   }
