@@ -253,3 +253,10 @@ executable(
   dependencies: docker_dep,
   build_by_default: get_option('tests'),
 )
+
+executable(
+  'bench-load',
+  'benchmarks/load.cpp',
+  dependencies: [cli11_dep, os_dep, fmt_dep, ssl_dep],
+  build_by_default: false,
+)
