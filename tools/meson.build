@@ -68,7 +68,16 @@ cli_sources = files(
   'cli/credential.cpp',
   'cli/session_gate.cpp',
 )
+
+# Binding Cap'n Proto's shared libraries would be a third of the command's start. Its archives come
+# first, where the distribution has them, so the shared ones are not needed.
+capnp_archives = []
+foreach name : ['capnp-rpc', 'capnp', 'kj-async', 'kj']
+  capnp_archives += cxx.find_library(name, static: true, required: false)
+endforeach
+
 cli_libraries = [
+  capnp_archives,
   command_line_dep,
   console_options_dep,
   hook_dep,
@@ -244,6 +253,13 @@ executable(
   'bench-verdicts',
   'benchmarks/verdicts.cpp',
   dependencies: kernel_dep,
+  build_by_default: get_option('tests'),
+)
+
+executable(
+  'bench-calls',
+  'benchmarks/calls.cpp',
+  dependencies: [cli11_dep, rpc_client_dep],
   build_by_default: get_option('tests'),
 )
 
