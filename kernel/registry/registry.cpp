@@ -104,11 +104,11 @@ void on(const State& state, const RemovePlugin& input, Step& step) {
 // These two speak of the log itself, and change no state. The store checks their signatures.
 
 void on(const State& /*state*/, const Attest& input, Step& step) {
-  step.record(Attested{input.cut.last});
+  step.record(Event{Attested{input.cut.last}});
 }
 
 void on(const State& /*state*/, const Discard& input, Step& step) {
-  step.record(Discarded{input.cut.last});
+  step.record(Event{Discarded{input.cut.last}});
 }
 
 }  // namespace
