@@ -25,6 +25,9 @@ class GroupCommit {
   /// Gives the record its place. The reference is good until the next call.
   const Record& add(Record&& record, ReplyHandler done);
 
+  /// The record that was added last waits for a sync, whatever it holds.
+  void hold_back() { waiters_.back().sync_needed = sync_needed_ = ordered_; }
+
   /// `done` is called once everything added so far has been released.
   void add_barrier(ReplyHandler done);
 

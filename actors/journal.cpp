@@ -4,14 +4,18 @@
 
 #include <utility>
 
+#include "actors/disk_lag.hpp"
 #include "actors/group_commit.hpp"
 #include "actors/protocol.hpp"
 
 namespace tipstaff::actors {
 namespace {
 
-// Leaves half of the promised 100 ms for the sync itself.
-constexpr Duration sync_delay{50};
+/// Messages and ticks come of the state, which bounds them.
+bool is_from_outside(const Record& record) {
+  const Machine machine = record.stream.machine;
+  return !record.cause && (machine == Machine::registry || record.input != tick_input(machine));
+}
 
 /// How long a record that nobody waits for may wait for another, to share its write.
 constexpr Duration write_delay{5};
@@ -37,6 +41,7 @@ class Journal final : public JournalActor::base {
         [this](Barrier& barrier) {
           if (failure_) return Audience::answer(barrier.done, *failure_);
           commit_.add_barrier(std::move(barrier.done));
+          if (lag_.is_stalled()) lag_.queued();
           flush_when_idle();
         },
         [this](const Flush&) { flush(); },
@@ -60,6 +65,9 @@ class Journal final : public JournalActor::base {
 
     const bool may_wait = is_afterword(append);
     const Record& record = commit_.add(std::move(append.record), std::move(append.done));
+    if (lag_.is_behind(record.time)) commit_.hold_back();
+    if (lag_.is_stalled() && is_from_outside(record)) lag_.queued();
+
     std::uint32_t slot = 0;
     for (const Message& message : record.result.messages) {
       stage_.supervisor.deliver(message.to, {message.input, Cause{record.seq, slot++}});
@@ -83,30 +91,35 @@ class Journal final : public JournalActor::base {
 
   void flush() {
     flush_coming_ = false;
+    check_lag();
     if (!failure_) {
+      const std::uint64_t before = commit_.written();
       if (const Result<void> written = commit_.write(); !written) fail(written.error());
+      if (commit_.written() > before) lag_.wrote(stage_.clock.now());
     }
     carry_on();
   }
 
   /// Starts the sync that is needed now, or times the one that will be.
   void carry_on() {
-    if (syncing_) return;
+    if (stage_.syncing) return;
     if (failure_ || !commit_.has_unsynced()) {
       overdue_ = false;
       if (drained_ && !flush_coming_) stage_.loop.post(std::exchange(drained_, {}));
     } else if (commit_.awaits_sync() || overdue_ || drained_) {
       start_sync();
     } else if (!sync_timer_) {
-      sync_timer_ = stage_.loop.at(stage_.loop.now() + sync_delay,
+      sync_timer_ = stage_.loop.at(stage_.loop.now() + lag_.sync_due_in(stage_.clock.now()),
                                    [this] { caf::anon_send(JournalActor{this}, SyncDue{}); });
     }
   }
 
   void start_sync() {
-    syncing_ = true;
+    stage_.syncing = true;
     overdue_ = false;
     sync_timer_.reset();
+    lag_.sync_began();
+    if (!watchdog_) watch_sync();
 
     // The store's thread holds no actor handle, which it might otherwise be the last to drop.
     stage_.log.sync([&loop = stage_.loop, alive = std::weak_ptr{alive_},
@@ -117,8 +130,23 @@ class Journal final : public JournalActor::base {
     });
   }
 
+  /// One timer serves many syncs, and lapses when it finds none under way.
+  void watch_sync() {
+    watchdog_ = stage_.loop.at(stage_.loop.now() + DiskLag::tick_interval, [this] {
+      if (!stage_.syncing || failure_) return watchdog_.reset();
+      lag_.tick();
+      flush_when_idle();
+      watch_sync();
+    });
+  }
+
+  void check_lag() {
+    if (const auto cause = lag_.failure(); cause && !failure_) fail(*cause);
+  }
+
   void finish_sync(const Synced& synced) {
-    syncing_ = false;
+    stage_.syncing = false;
+    lag_.sync_ended();
     if (!failure_ && !synced.result) fail(synced.result.error());
     if (!failure_) commit_.synced(synced.seq);
     carry_on();
@@ -133,10 +161,11 @@ class Journal final : public JournalActor::base {
   Stage& stage_;
   GroupCommit commit_;
   bool flush_coming_ = false;
-  bool syncing_ = false;
   bool overdue_ = false;
   Subscription write_timer_;
+  DiskLag lag_;
   Subscription sync_timer_;
+  Subscription watchdog_;
   std::optional<Refusal> failure_;
   std::function<void()> drained_;
   std::shared_ptr<Journal*> alive_ = std::make_shared<Journal*>(this);

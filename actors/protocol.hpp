@@ -102,6 +102,8 @@ struct Stage {
   JournalActor journal;
   /// Why everything is being refused, while it is.
   std::optional<Refusal> outage;
+  /// The log has been asked for a sync, and has not called back.
+  bool syncing = false;
 };
 
 /// The one actor that hosts every state machine.

@@ -213,7 +213,8 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   void retry_later() {
     if (stopping_) return;
     retry_ = stage_.loop.at(stage_.loop.now() + retry_delay, [this] {
-      if (!recover()) return retry_later();
+      // Recovery would wait for that sync, and the loop with it.
+      if (stage_.syncing || !recover()) return retry_later();
       spdlog::info("the log can be written again");
     });
   }
