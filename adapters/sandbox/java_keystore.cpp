@@ -1,12 +1,12 @@
 #include "adapters/sandbox/java_keystore.hpp"
 
-#include <openssl/pem.h>
 #include <openssl/sha.h>
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
+
+#include "kernel/base/base64.hpp"
 
 namespace tipstaff::sandbox {
 namespace {
@@ -22,19 +22,17 @@ void put_sized(std::string& out, std::string_view content, int size_bytes) {
   out += content;
 }
 
+// OpenSSL's PEM reader would take a few milliseconds of every sandbox's start.
 std::vector<std::string> der_certificates(std::string_view bundle) {
-  const std::unique_ptr<BIO, decltype(&BIO_free)> in{
-      BIO_new_mem_buf(bundle.data(), static_cast<int>(bundle.size())), BIO_free};
+  constexpr std::string_view opening = "-----BEGIN CERTIFICATE-----";
+
   std::vector<std::string> certificates;
-  char* kind = nullptr;
-  char* headers = nullptr;
-  unsigned char* der = nullptr;
-  long size = 0;
-  while (PEM_read_bio(in.get(), &kind, &headers, &der, &size) == 1) {
-    if (std::string_view{kind} == PEM_STRING_X509) certificates.emplace_back(der, der + size);
-    OPENSSL_free(kind);
-    OPENSSL_free(headers);
-    OPENSSL_free(der);
+  for (std::size_t at = bundle.find(opening); at != std::string_view::npos;
+       at = bundle.find(opening)) {
+    bundle.remove_prefix(at + opening.size());
+    std::string text{bundle.substr(0, bundle.find('-'))};
+    std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
+    if (auto der = from_base64(text); der && !der->empty()) certificates.push_back(std::move(*der));
   }
   return certificates;
 }

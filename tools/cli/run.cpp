@@ -1,5 +1,6 @@
 // `tipstaff run`: the launcher. schemas/exec.capnp has the steps that it takes.
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <csignal>
@@ -104,9 +105,19 @@ Result<int> rerun_command() {
   return failure("not done: " + *rerun->obstacle);
 }
 
+/// Planning a sandbox copies the host's certificates about. Memory that went back to the kernel in
+/// between would have to be faulted in again.
+void keep_freed_memory() {
+  constexpr int kept_bytes = 8 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, kept_bytes);
+  ::mallopt(M_TRIM_THRESHOLD, kept_bytes);
+  ::mallopt(M_ARENA_MAX, 1);
+}
+
 Result<int> run_command(const RunOptions& options) {
   // A caller that ignores it would have this process's children reaped unseen.
   std::signal(SIGCHLD, SIG_DFL);
+  keep_freed_memory();
 
   const auto request = check_streams().and_then([&] { return read_run_request(options); });
   if (!request) return failure(request.error());
