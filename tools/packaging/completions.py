@@ -36,8 +36,10 @@ def zsh_value(option: Option) -> str:
         "file": "_files",
         "folder": "_files -/",
         "command": "_normal",
+        # Without the guard, an operand's hint keeps an option in its place from being completed.
+        "text": " " if option.spellings else f'_guard "^-*" {option.label}',
     }
-    return f"{option.label}:{actions.get(option.takes, ' ')}"
+    return f"{option.label}:{actions[option.takes]}"
 
 
 def zsh_arguments(command: Command) -> Iterator[str]:
