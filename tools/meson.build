@@ -152,13 +152,14 @@ programs += executable(
 programs += executable(
   'tipstaff-replay',
   'cli/policy_file.cpp',
+  'daemon/settings.cpp',
   'replay/console.cpp',
   'replay/copies.cpp',
   'replay/erase.cpp',
   'replay/main.cpp',
   'replay/review.cpp',
   'replay/verify.cpp',
-  dependencies: [command_line_dep, replay_dep],
+  dependencies: [command_line_dep, console_options_dep, parent_dep, prax_options_dep, replay_dep],
   install: true,
 )
 

@@ -103,7 +103,7 @@ io::Task<Objection> Conversation::identify(const std::optional<std::string>& tok
   origin_.reset();
   caller_ = std::move(*admitted);
   // One that has its place keeps it, whatever tokens it goes on to show.
-  if (seat_) share_ = services_->sockets.share_of(caller_->gate().agent);
+  if (share_.size() == 0) share_ = services_->sockets.share_of(caller_->gate().agent);
   if (std::cmp_less_equal(caller_.use_count(), services_->options.limits.connections) &&
       share_.resize(1)) {
     seat_.reset();

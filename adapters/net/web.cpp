@@ -234,8 +234,8 @@ Task<bool> WebServer::serve_request(Stream& stream) {
   }
 
   turn.set(0);
-  if (!reception.terms.shares && !reception.seat)
-    reception.seat = waiting_.seat(stream.socket().fd());
+  reception.seat.reset();
+  if (!reception.terms.shares) reception.seat = waiting_.seat(stream.socket().fd());
   if (!reception.take_reply(response->body.size())) {
     response = problem(HttpStatus::unavailable,
                        "the reply is lost, because too much of the agent's earlier ones is unread "
@@ -249,7 +249,7 @@ Task<bool> WebServer::serve_request(Stream& stream) {
   if (!sent.value_or(false)) co_return false;
   if (keep_alive) co_return true;
 
-  if (!reception.seat) reception.seat = waiting_.seat(stream.socket().fd());
+  if (reception.terms.shares) reception.seat = waiting_.seat(stream.socket().fd());
   co_await stream.linger();
   co_return false;
 }
