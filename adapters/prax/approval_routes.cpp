@@ -150,6 +150,9 @@ io::Task<Response> consume_approval(Visit& visit) {
   if (!errand) co_return problem_of(errand.error());
   const auto ruling = co_await io::call<api::Ruling>(**errand, &Errand::consume, id, *call);
   if (!ruling) co_return problem_of(ruling.error());
+  if (ruling->verdict.reason == Reason::not_approved) {
+    co_return unusable("it was given for a different action, or no longer covers this one");
+  }
   if (ruling->verdict.outcome != Outcome::allow) co_return unusable(ruling->explanation);
 
   // Prax never says how a tool ended, so the work on record is the handing over.
