@@ -166,7 +166,10 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   /// anew.
   void put_to_sleep(const Stream& stream) {
     const std::optional<Instant> due = deadline(stage_.world, stream);
-    if (due && !stage_.outage) sleepers_.add(*due, stream);
+    if (!due || stage_.outage) return;
+
+    // Only its own actor can take a stream out of the world, so that key outlasts the sleep.
+    sleepers_.add(*due, stage_.world.approvals.find(stream)->first);
   }
 
   void deliver(const Stream& to, Delivery delivery) override {

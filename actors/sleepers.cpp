@@ -9,12 +9,12 @@ constexpr int most_woken_in_a_turn = 128;
 }  // namespace
 
 void Sleepers::add(Instant deadline, const Stream& stream) {
-  const auto entry = sleepers_.emplace(deadline, stream).first;
+  const auto entry = sleepers_.emplace(deadline, &stream).first;
   if (entry == sleepers_.begin()) set_alarm();
 }
 
 void Sleepers::remove(Instant deadline, const Stream& stream) {
-  sleepers_.erase({deadline, stream});
+  sleepers_.erase({deadline, &stream});
   if (sleepers_.empty()) alarm_.reset();
 }
 
@@ -33,7 +33,7 @@ void Sleepers::ring() {
   const Instant now = clock_.now();
   for (int woken = 0; woken < most_woken_in_a_turn; ++woken) {
     if (sleepers_.empty() || sleepers_.begin()->first > now) break;
-    wake_(sleepers_.extract(sleepers_.begin()).value().second);
+    wake_(*sleepers_.extract(sleepers_.begin()).value().second);
   }
   if (!sleepers_.empty()) set_alarm();
 }

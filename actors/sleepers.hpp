@@ -17,17 +17,18 @@ class Sleepers {
   Sleepers(Loop& loop, RecordClock& clock, std::function<void(const Stream&)> wake)
       : loop_{loop}, clock_{clock}, wake_{std::move(wake)} {}
 
+  /// It keeps the reference, until the stream is woken or removed.
   void add(Instant deadline, const Stream& stream);
   void remove(Instant deadline, const Stream& stream);
   void clear();
 
  private:
-  using Sleeper = std::pair<Instant, Stream>;
+  using Sleeper = std::pair<Instant, const Stream*>;
 
   struct Earlier {
     bool operator()(const Sleeper& left, const Sleeper& right) const {
       if (left.first != right.first) return left.first < right.first;
-      return StreamOrder{}(left.second, right.second);
+      return StreamOrder{}(*left.second, *right.second);
     }
   };
 

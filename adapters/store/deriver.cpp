@@ -1,5 +1,6 @@
 #include "adapters/store/deriver.hpp"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -78,6 +79,8 @@ void Deriver::derive_span() {
 
   if (bytes_until_snapshot_ == 0 || changes_.are_many() || is_large(position_.history.world)) {
     bytes_until_snapshot_ = take_snapshot() * record_bytes_per_snapshot_byte;
+    // No other thread would use what this one has just freed.
+    if (position_.shed_at) ::malloc_trim(0);
   }
 }
 

@@ -25,7 +25,7 @@ from measuring import (
 )
 
 AGENTS = 200
-SECONDS = 0.5
+SECONDS = 0.25
 IDLE_SECONDS = 2
 
 Value = TypeVar("Value")
@@ -53,18 +53,23 @@ def require_waiting(found: int, expected: int) -> None:
 
 
 def compare_verdicts(report: Report, full: Daemon, empty: Daemon, rounds: int) -> None:
-    def rate(running: Daemon, token: str) -> float:
-        [measured] = calling.rates(running, token, 32, SECONDS, "ask")
-        return measured
+    def turn(running: Daemon, token: str) -> tuple[float, float]:
+        """Verdicts a second, and the daemon's microseconds for each."""
+        before = cpu_seconds(running.pid)
+        [rate] = calling.rates(running, token, 32, SECONDS, "ask")
+        return rate, (cpu_seconds(running.pid) - before) / (rate * SECONDS) * 1e6
 
     contestants = {
-        name: functools.partial(rate, one, one.add_agent("unrelated", calling.POLICY))
+        name: functools.partial(turn, one, one.add_agent("unrelated", calling.POLICY))
         for name, one in (("with none parked", empty), ("with them parked", full))
     }
-    samples = interleave(contestants, rounds)
-    for name, taken in samples.items():
-        report.figure(f"unrelated verdicts {name}", median(taken), "a second")
-    report.at_most(1.2, "the time of a verdict, against none parked", ratio(*samples.values()))
+    all_rates = []
+    for name, turns in interleave(contestants, rounds).items():
+        rates, costs = zip(*turns, strict=True)
+        report.figure(f"unrelated verdicts {name}", median(rates), "a second")
+        report.figure(f"the daemon's CPU for each, {name}", median(costs), "µs")
+        all_rates.append(rates)
+    report.at_most(1.2, "the time of a verdict, against none parked", ratio(*all_rates))
 
 
 def console_lister(running: Daemon) -> Callable[[], int]:
@@ -100,7 +105,7 @@ def use_as_a_person(report: Report, running: Daemon, questions: int) -> None:
 
 
 def main() -> int:
-    parser = option_parser(__doc__, rounds=11)
+    parser = option_parser(__doc__, rounds=25)
     parser.add_argument("--questions", type=int, default=100_000)
     options = parser.parse_args()
     report = Report(options.json)
