@@ -37,6 +37,27 @@ class Silence final : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
+/// The table of a row's key, and nothing for any other key.
+///
+/// RocksDB 7 keeps erased ranges in a list of their own but gives both lists one insert hint, which
+/// corrupts them. So a range begins at `just_before` a row, and is out of this domain.
+class TableOfRow final : public rocksdb::SliceTransform {
+ public:
+  [[nodiscard]] const char* Name() const override { return "tipstaff.TableOfRow"; }
+
+  [[nodiscard]] rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
+    return {key.data(), 1};
+  }
+
+  [[nodiscard]] bool InDomain(const rocksdb::Slice& key) const override {
+    return key.size() == 1 + sizeof(std::uint64_t);
+  }
+};
+
+std::string just_before(Table table, std::uint64_t row) {
+  return row == 0 ? std::string(1, static_cast<char>(table)) : key_of(table, row - 1) + '\0';
+}
+
 rocksdb::Options shared_options() {
   rocksdb::BlockBasedTableOptions tables;
   tables.block_size = 16 * kibibyte;
@@ -51,7 +72,7 @@ rocksdb::Options shared_options() {
   options.skip_stats_update_on_db_open = true;
 
   // Each table grows at its end, so an insert starts from where that table's last one was.
-  options.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(1));
+  options.memtable_insert_with_hint_prefix_extractor = std::make_shared<TableOfRow>();
   options.allow_concurrent_memtable_write = false;
   return options;
 }
@@ -129,7 +150,7 @@ void Batch::erase(Table table, std::uint64_t row) {
 
 void Batch::erase_range(Table table, std::uint64_t begin, std::uint64_t end) {
   if (begin >= end) return;
-  require_ok(changes_->DeleteRange(key_of(table, begin), key_of(table, end)), "write to");
+  require_ok(changes_->DeleteRange(just_before(table, begin), key_of(table, end)), "write to");
 }
 
 void Batch::clear() {
