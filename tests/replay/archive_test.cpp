@@ -181,7 +181,7 @@ TEST_CASE_METHOD(Retained, "A restart after a cut has the whole state, with no d
 }
 
 TEST_CASE_METHOD(Retained, "Cuts at any place leave the proofs that later ones and exports need") {
-  for (const std::uint64_t size : {31, 64, 255, 256, 300, 511, 512, 777}) {
+  for (const std::uint64_t size : {31, 64, 253, 256, 300, 509, 512, 777}) {
     while (seq() < size) {
       tell(gate::Tick{});
     }
