@@ -17,7 +17,7 @@ FLOOD = """
     proxy = urllib.parse.urlsplit(os.environ["http_proxy"])
     connection = http.client.HTTPConnection(proxy.hostname, proxy.port)
     for _ in range(int(sys.argv[2])):
-        connection.request("GET", sys.argv[1] + os.urandom(1000).hex())
+        connection.request("GET", sys.argv[1] + os.urandom(5000).hex())
         connection.getresponse().read()
 """
 
@@ -141,7 +141,7 @@ def test_a_log_past_its_size_is_archived_to_another_folder(tipstaff, plain_origi
     archive = tipstaff.root / "cold"
     tipstaff.settings(f'[retention]\nmax_size = "1MiB"\narchive = "{archive}"')
 
-    assert flood(tipstaff, plain_origin, 1500).wait(120).returncode == 0
+    assert flood(tipstaff, plain_origin, 400).wait(120).returncode == 0
 
     def size():
         files = (tipstaff.home / "log" / "db").iterdir()
@@ -151,7 +151,7 @@ def test_a_log_past_its_size_is_archived_to_another_folder(tipstaff, plain_origi
     assert not own_archive(tipstaff).exists()
     tipstaff.stop_daemon()
     whole = tipstaff.json("replay", "verify")
-    assert whole["unread"] == 0 and whole["derived"] > 3000
+    assert whole["unread"] == 0 and whole["derived"] > 800
 
 
 def test_records_are_archived_by_age_while_the_daemon_is_idle(tipstaff):
@@ -167,7 +167,7 @@ def test_records_are_archived_by_age_while_the_daemon_is_idle(tipstaff):
 def test_only_a_bound_on_the_archive_deletes_history(tipstaff, plain_origin):
     tipstaff.settings('[retention]\narchive_max_size = "1MiB"')
     for _ in range(2):
-        assert flood(tipstaff, plain_origin, 600).wait(120).returncode == 0
+        assert flood(tipstaff, plain_origin, 120).wait(120).returncode == 0
         tipstaff("archive")
 
     assert len(bundles(own_archive(tipstaff))) == 1
