@@ -1,8 +1,10 @@
 // A loop and a log that a test can stop at any point.
 #pragma once
 
+#include <condition_variable>
 #include <deque>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "actors/runtime.hpp"
@@ -11,7 +13,11 @@ namespace tipstaff::test {
 
 class ManualLoop final : public actors::Loop {
  public:
-  void post(std::function<void()> work) override { ready_.push_back(std::move(work)); }
+  void post(std::function<void()> work) override {
+    const std::scoped_lock lock{mutex_};
+    ready_.push_back(std::move(work));
+    posted_.notify_one();
+  }
 
   actors::Subscription at(Instant when, std::function<void()> work) override {
     const auto timer = std::make_shared<std::function<void()>>(std::move(work));
@@ -24,20 +30,38 @@ class ManualLoop final : public actors::Loop {
   /// Runs until nothing is ready, after moving the clock on.
   void run(Duration elapsed = {}) {
     wall += elapsed;
-    while (!ready_.empty() || (!timers_.empty() && timers_.begin()->first <= wall)) {
-      if (!ready_.empty()) {
-        const auto work = std::move(ready_.front());
-        ready_.pop_front();
+    while (true) {
+      if (const auto work = take_ready()) {
         work();
+      } else if (timers_.empty() || timers_.begin()->first > wall) {
+        return;
       } else if (const auto timer = timers_.extract(timers_.begin()).mapped().lock()) {
         (*timer)();
       }
     }
   }
 
+  /// For work that comes back from another thread. It gives up after a minute without any.
+  void run_until(const std::function<bool()>& done) {
+    for (run(); !done(); run()) {
+      std::unique_lock lock{mutex_};
+      if (!posted_.wait_for(lock, std::chrono::minutes{1}, [&] { return !ready_.empty(); })) return;
+    }
+  }
+
   Instant wall = Instant{} + std::chrono::days{20'000};
 
  private:
+  std::function<void()> take_ready() {
+    const std::scoped_lock lock{mutex_};
+    if (ready_.empty()) return {};
+    std::function<void()> work = std::move(ready_.front());
+    ready_.pop_front();
+    return work;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
   std::deque<std::function<void()>> ready_;
   std::multimap<Instant, std::weak_ptr<std::function<void()>>> timers_;
 };

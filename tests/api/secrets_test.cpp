@@ -20,7 +20,7 @@ struct SecretKeeper {
   Answer<Value> answer_to(const Call& call) {
     std::optional<Answer<Value>> answer;
     call([&](Answer<Value> given) { answer = std::move(given); });
-    loop.run();
+    loop.run_until([&] { return answer.has_value(); });
     return answer.value();
   }
 
@@ -87,9 +87,10 @@ TEST_CASE("a value is erased once the log has dropped it, and not before") {
 
 TEST_CASE("an agent learns the placeholders of its default policy, and no others") {
   SecretKeeper keeper;
-  keeper.person.set_secret({"TOKEN", {"api.test"}, {}, "sk-"}, "value", must<void>);
-  keeper.person.set_secret({"OTHER", {"api.test"}}, "value", must<void>);
-  keeper.loop.run();
+  for (const api::SecretSetting& setting :
+       {api::SecretSetting{"TOKEN", {"api.test"}, {}, "sk-"}, {"OTHER", {"api.test"}}}) {
+    must(keeper.answer_to([&](auto then) { keeper.person.set_secret(setting, "value", then); }));
+  }
 
   capabilities::Agent agent{capabilities::Bearer{keeper.services}, {"a"}};
   using Variables = std::vector<api::Variable>;

@@ -49,7 +49,7 @@ async def main(schema, port, kind, count, size):
         return [words_for(results) for results in held]
 
     files = (await session.files("")).files if kind in ("read", "write") else None
-    numbers = "1," * (size // 2)
+    numbers = "1234567," * (size // 8)
     make = {
         "ask": lambda n: session.ask({"tool": "look", "arguments": f"[{numbers}{n}]"}),
         "question": lambda n: session.ask({"tool": "deploy", "arguments": f"[{n}]"}),
