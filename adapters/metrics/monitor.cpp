@@ -1,7 +1,5 @@
 #include "adapters/metrics/monitor.hpp"
 
-#include <fmt/core.h>
-
 #include <cerrno>
 #include <optional>
 #include <system_error>
@@ -18,7 +16,6 @@ namespace {
 
 using io::HttpStatus;
 
-constexpr double longest_healthy_lag = 10;
 /// A scrape matters most when the disk is stuck, so it does not wait long for the log's size.
 constexpr Duration disk_patience = std::chrono::seconds{1};
 constexpr std::size_t most_scrapers = 64;
@@ -26,10 +23,11 @@ constexpr std::size_t most_scrapers = 64;
 /// Any local user may ask, and the store's own words hold paths.
 std::string public_cause(std::string_view outage) {
   for (const int code : {ENOSPC, EDQUOT, EFBIG, EIO, EROFS, EACCES, EMFILE}) {
-    const std::string cause = std::generic_category().message(code);
-    if (outage.find(cause) != std::string_view::npos) return "the log cannot be written: " + cause;
+    std::string cause = std::generic_category().message(code);
+    if (outage.find(cause) != std::string_view::npos) return cause;
   }
-  return "the log cannot be written: see tipstaff status";
+  if (outage.find("a sync") != std::string_view::npos) return "the disk does not finish a sync";
+  return "see tipstaff status";
 }
 
 io::WebResponse unauthorized(std::string_view cause) {
@@ -77,19 +75,11 @@ class RunningMonitor final : public Monitor {
     co_return scrape();
   }
 
-  [[nodiscard]] std::optional<std::string> ailment() const {
-    if (const auto outage = services_.runtime.outage()) return public_cause(*outage);
-    if (const double lag = syncs_.lag(); lag > longest_healthy_lag) {
-      return fmt::format("the disk has not synced the log for {:.0f} s", lag);
-    }
-    return std::nullopt;
-  }
-
   [[nodiscard]] io::WebResponse health() const {
-    const std::optional<std::string> cause = ailment();
-    return {.status = cause ? HttpStatus::unavailable : HttpStatus::ok,
+    const std::optional<std::string> outage = services_.runtime.outage();
+    return {.status = outage ? HttpStatus::unavailable : HttpStatus::ok,
             .type = "text/plain; charset=utf-8",
-            .body = cause.value_or("ok") + "\n"};
+            .body = outage ? "the log cannot be written: " + public_cause(*outage) + "\n" : "ok\n"};
   }
 
   /// Unlike a capability, it still lets an auditor in while the store is failing.
@@ -128,7 +118,7 @@ class RunningMonitor final : public Monitor {
     Exposition out;
     out.gauge("tipstaff_build_info", "The daemon's version.")
         .sample("version", TIPSTAFF_VERSION, 1);
-    out.gauge("tipstaff_healthy", "Whether /healthz says ok.").sample(!ailment());
+    out.gauge("tipstaff_healthy", "Whether /healthz says ok.").sample(!runtime.outage());
 
     activity_.expose(out);
     // During an outage the actors' state has steps in it that never reached the log.

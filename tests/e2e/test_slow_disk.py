@@ -5,6 +5,7 @@ import time
 
 import pytest
 from harness import rule, wait_for
+from harness.monitor import Monitor
 from harness.traffic import gate_inputs, python
 
 # While $STALLS/sync exists no sync returns, and while $STALLS/write does, no write to the log.
@@ -72,6 +73,8 @@ class Traffic:
     def __init__(self, tipstaff, origin, stalling):
         self.tipstaff = tipstaff
         self.origin = origin
+        self.monitor = Monitor(tipstaff)
+        tipstaff.stop_daemon()
         preload = {
             "LD_PRELOAD": stalling,
             "STALLS": tipstaff.root,
@@ -131,8 +134,13 @@ def test_a_sync_that_does_not_end_is_refused_by_name_until_it_does(tipstaff, tra
     time.sleep(1.5)  # Past the first try at recovery, which must not wait for the disk.
     assert cause in tipstaff("status", status=1).stdout
     assert cause in tipstaff.run("true", status=125).stderr
+    status, health = traffic.monitor.get("/healthz")
+    assert status == 503 and "does not finish a sync" in health
+    assert traffic.monitor.scrape()["log_sync_lag_seconds"] > 10
 
     stall.unlink()
     traffic.wait_until_flowing()
+    assert traffic.monitor.get("/healthz") == (200, "ok\n")
+    assert traffic.monitor.scrape()["log_sync_lag_seconds"] < 10
     traffic.stop_and_check()
     assert tipstaff.daemon_pid() == daemon
