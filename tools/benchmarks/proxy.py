@@ -240,7 +240,7 @@ def report_row(report: Report, row: Row, runs: dict[str, list[Run]]) -> None:
 
 def main() -> int:
     parser = option_parser(__doc__, rounds=5)
-    parser.add_argument("--seconds", type=float, default=1.5, help="of each run")
+    parser.add_argument("--seconds", type=float, default=1, help="of each run")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
     report = Report(options.json)
