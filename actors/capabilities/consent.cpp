@@ -1,7 +1,6 @@
 // The part of the Person capability that answers questions and takes grants back.
 #include <algorithm>
 #include <queue>
-#include <span>
 #include <tuple>
 #include <unordered_set>
 
@@ -144,21 +143,27 @@ void Person::foremost(std::size_t most, const std::vector<std::string>& known,
       OpenApproval open;
       bool is_known;
     };
+    const auto order = [](const Ranked& one) { return std::tie(one.rank, one.open.question->id); };
     std::unordered_set<std::string_view> gone{known.begin(), known.end()};
-    std::vector<Ranked> waiting;
+    Foremost foremost;
+
+    // A heap, with the one to give up first on top.
+    std::vector<Ranked> first;
     for (const auto& [stream, state] : world.approvals) {
       if (!state.question || state.approved) continue;
-      waiting.push_back({{state.question->parked, state.question->asked},
-                         {&stream.agent, &*state.question, false},
-                         gone.erase(stream.id) > 0});
+      ++foremost.waiting;
+      first.push_back({{state.question->parked, state.question->asked},
+                       {&stream.agent, &*state.question, false},
+                       gone.erase(stream.id) > 0});
+      std::ranges::push_heap(first, {}, order);
+      if (first.size() <= most) continue;
+      std::ranges::pop_heap(first, {}, order);
+      first.pop_back();
     }
 
-    Foremost foremost{.gone = {gone.begin(), gone.end()}, .waiting = waiting.size()};
-    const auto last = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(most, waiting.size()));
-    std::ranges::partial_sort(waiting, last, {}, [](const Ranked& one) {
-      return std::tie(one.rank, one.open.question->id);
-    });
-    for (const Ranked& one : std::span{waiting.begin(), last}) {
+    foremost.gone.assign(gone.begin(), gone.end());
+    std::ranges::sort_heap(first, {}, order);
+    for (const Ranked& one : first) {
       if (!one.is_known) foremost.fresh.push_back(pending_of(bearer_.services(), one.open));
     }
     return foremost;

@@ -189,6 +189,17 @@ def test_a_thousand_questions_make_a_short_list_and_are_denied_together(tipstaff
     assert tipstaff.approvals() == []
 
 
+def test_a_page_is_sent_two_thousand_questions_and_then_the_rest(console, fetch):
+    for agent in ("a", "b", "c"):
+        fetch("/many[1-700]", flags=["--unattended", "--agent", agent]).wait()
+    console.wait_for_questions(2100)
+
+    console.press("D")
+    console.button("Deny 2,000 questions").click()
+    console.wait_for_questions(100)
+    console.button("96 more").waitFor()
+
+
 # Headless Chromium has no desktop to show one on, and always claims the focus.
 NOTE_NOTIFICATIONS = """
 document.hasFocus = () => false;
