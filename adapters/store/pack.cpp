@@ -48,6 +48,8 @@ Pack Pack::open_to_add(const std::filesystem::path& path) {
 
   Pack pack{path, std::move(file)};
   pack.end_ = std::max(static_cast<std::uint64_t>(size), first_entry);
+  // The last entry may have been cut short. Erasing it must not overwrite those that follow.
+  if (pack.end_ > first_entry) pack.end_ += entry_head + largest_entry;
   if (pack.multiplier_ == 0) {
     // An agent chooses its arguments, and must not be able to aim them all at one window.
     pack.multiplier_ = number_in(os::random_bytes(pack_word)) | 1U;

@@ -99,4 +99,19 @@ TEST_CASE("A pack that a crash cut short loses only its last content, and takes 
   CHECK(store::list_kept(scratch.folder).size() == 2);
 }
 
+TEST_CASE("Mending an entry that was cut short spares those after it") {
+  const std::string torn(1000, 'x');
+  ScratchLog scratch;
+  scratch.open();
+  const Digest digest = must(scratch.log->keep(torn));
+  scratch.close();
+  resize_file(pack_of(scratch, 1), file_size(pack_of(scratch, 1)) - 500);
+
+  scratch.open();
+  const Digest later = must(scratch.log->keep("later"));
+  must(scratch.log->keep(torn));
+  CHECK(must(scratch.log->fetch(digest)) == torn);
+  CHECK(must(scratch.log->fetch(later)) == "later");
+}
+
 }  // namespace tipstaff::test
