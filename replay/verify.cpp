@@ -49,7 +49,10 @@ Findings derive_parcels(Relay<Parcel>& relay, const store::Reader& log, Derivati
       }
     }
     if (!parcel->tree) continue;
-    derivation.check_snapshot(log, *parcel->tree);
+    // A full state can follow any record, whose row may hold a part of an earlier snapshot.
+    if (derivation.seq() % store::records_per_span == 0) {
+      derivation.check_snapshot(log, *parcel->tree);
+    }
     if (const auto state = log.database.get(store::Table::states, derivation.seq())) {
       derivation.check_state(*state, *parcel->tree, false);
     }
