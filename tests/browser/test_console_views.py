@@ -131,6 +131,17 @@ def test_the_history_is_live_bounded_and_filtered_across_the_whole_log(
     wait_for(lambda: console.texts(".line .subject") == [f"GET {plain_origin.url('/hay1234')}"])
 
 
+def test_the_history_ends_where_the_archive_begins_and_says_so(tipstaff, console, plain_origin):
+    policy = tipstaff.policy(plain_origin, rules=[rule(plain_origin, "allow")])
+    tipstaff.run("curl", "-s", plain_origin.url("/old"), policy=policy)
+    archived = tipstaff.json("archive")
+    tipstaff.run("curl", "-s", plain_origin.url("/new"), policy=policy)
+
+    console.go_to("History")
+    console.see("/new", within=".sheet")
+    console.see(f"up to {archived['last']} are archived in {archived['folder']}", within=".page")
+
+
 def test_a_link_works_once_and_leaves_the_address_bar(tipstaff, make_profile):
     link = tipstaff.json("console")["url"]
     first = ConsolePage(make_profile(), link)
