@@ -43,9 +43,7 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
         stage_{.supervisor = *this, .loop = loop, .log = log, .clock = RecordClock{loop}},
         config_{loop, scheduler_},
         system_{config_},
-        sleepers_{loop, stage_.clock, [this](const Stream& stream) {
-                    deliver(stream, {.input = tick_input(stream.machine)});
-                  }} {}
+        sleepers_{loop, stage_.clock, [this](const Stream& stream) { wake(stream); }} {}
 
   ~SupervisedRuntime() override {
     children_.clear();
@@ -170,6 +168,11 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
 
     // Only its own actor can take a stream out of the world, so that key outlasts the sleep.
     sleepers_.add(*due, stage_.world.approvals.find(stream)->first);
+  }
+
+  /// Not in an outage: a tick still in a mailbox at recovery would end a stream that sleeps anew.
+  void wake(const Stream& stream) {
+    if (!stage_.outage) deliver(stream, {.input = tick_input(stream.machine)});
   }
 
   void deliver(const Stream& to, Delivery delivery) override {
