@@ -11,8 +11,9 @@ namespace {
 /// A refusal names its limit only in its message.
 constexpr auto named_limits = std::to_array<std::string_view>(
     {"approvals.max_resumes", "delegation.max_concurrent", "delegation.max_depth",
-     "exec.max_concurrent", "limits.agent_connections", "limits.connections", "limits.http_head",
-     "limits.json_depth", "limits.pending_questions", "limits.sessions", "limits.tool_arguments"});
+     "exec.max_concurrent", "limits.agent_backlog", "limits.agent_connections",
+     "limits.connections", "limits.http_head", "limits.json_depth", "limits.pending_questions",
+     "limits.sessions", "limits.tool_arguments"});
 constexpr std::string_view other_limit = "other";
 
 std::optional<std::string_view> limit_named_in(std::string_view message) {
