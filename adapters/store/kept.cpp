@@ -154,7 +154,14 @@ void Kept::sync() {
     due.swap(unsynced_);
     if (std::exchange(filling_unsynced_, false)) due.insert(pack_file(folder_, packs_.back()));
   }
-  std::ranges::for_each(due, sync_if_present);
+  try {
+    std::ranges::for_each(due, sync_if_present);
+  } catch (...) {
+    // Still due, or recovery would seal records whose content is not on the disk.
+    const std::lock_guard lock{mutex_};
+    unsynced_.merge(due);
+    throw;
+  }
 }
 
 std::optional<std::string> Kept::fetch(const Digest& digest) const {

@@ -11,6 +11,10 @@
 namespace tipstaff::store {
 namespace {
 
+std::filesystem::path copy_mark(const Folder& folder) {
+  return folder.root / "unarchived";
+}
+
 void require_whole(const std::optional<Damage>& damage) {
   if (damage) throw Fault{Fault::Kind::damaged, damage->message};
 }
@@ -69,10 +73,15 @@ void unarchive(const Reader& log, std::span<const Shelved> bundles,
       copy_kept(content_beside(bundle.file), copy);
     }
     if (!bundles.empty()) index_restored(database, log.archived());
+    must(os::write_private_file(copy_mark(copy), ""));
     must(os::write_private_file(copy.archive_path(),
                                 absolute(archive_of(log.folder)).string() + "\n"));
   };
   copy_log(log, destination, copied, add_bundles);
+}
+
+bool is_unarchived_copy(const Folder& folder) {
+  return exists(copy_mark(folder));
 }
 
 Instant time_of_last(const Shelved& bundle) {

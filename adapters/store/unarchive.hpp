@@ -16,6 +16,9 @@ void unarchive(const Reader& log, std::span<const Shelved> bundles,
                const std::filesystem::path& destination,
                const std::function<void(std::uint64_t seq)>& copied);
 
+/// Whether `unarchive` made the folder. The archive that it names is then its original's.
+bool is_unarchived_copy(const Folder& folder);
+
 /// When the bundle's last record was made.
 Instant time_of_last(const Shelved& bundle);
 

@@ -125,6 +125,20 @@ def test_every_reader_says_where_archived_records_are(tipstaff, plain_origin):
     assert where in tipstaff("replay", "why", old, "--log", "recent", status=1).stderr
 
 
+def test_erasing_in_an_unarchived_copy_leaves_the_original_alone(tipstaff):
+    tipstaff("agent", "add", "a")
+    tipstaff("archive")
+    (bundle,) = bundles(own_archive(tipstaff))
+    content = tipstaff.write(bundle.with_suffix(".content") / "kept" / ("ab" * 32), "held")
+    tipstaff("replay", "unarchive", "whole")
+
+    assert tipstaff.json("replay", "erase", "--all", "--log", "whole")["erased"] == [content.name]
+    assert content.exists()
+
+    tipstaff("replay", "erase", "--all")
+    assert not content.exists()
+
+
 def test_a_follower_goes_on_across_a_cut(tipstaff, plain_origin):
     visit(tipstaff, plain_origin)
     follower = tipstaff.spawn("log", "--follow", "--json")

@@ -8,6 +8,7 @@
 #include "adapters/store/kept.hpp"
 #include "adapters/store/needed_content.hpp"
 #include "adapters/store/snapshot.hpp"
+#include "adapters/store/unarchive.hpp"
 #include "kernel/action/action.hpp"
 #include "kernel/base/sha256.hpp"
 #include "kernel/text/printable.hpp"
@@ -20,6 +21,8 @@ namespace {
 
 /// The log's own comes first, since content moves from there to the others.
 std::vector<store::Folder> folders_of(const store::Reader& log) {
+  if (store::is_unarchived_copy(log.folder)) return {log.folder};
+
   std::vector<store::Folder> folders = store::archived_content(log);
   folders.insert(folders.begin(), log.folder);
   return folders;
@@ -72,8 +75,9 @@ Result<int> run_erase(const Invocation& given) {
   for (const store::Folder& folder : folders_of(log)) {
     erased.merge(store::erase_kept(folder, digests));
   }
-  if (const auto archive = store::archive_of(log.folder);
-      archive != log.folder.archive() && !exists(archive)) {
+  if (const auto archive = store::archive_of(log.folder); archive != log.folder.archive() &&
+                                                          !exists(archive) &&
+                                                          !store::is_unarchived_copy(log.folder)) {
     return failure(fmt::format("erased {} from the log, but the archive {} is not there",
                                erased.size(), archive.string()));
   }
