@@ -219,10 +219,16 @@ class SupervisedRuntime final : public Runtime, private Supervisor {
   void retry_later() {
     if (stopping_) return;
     retry_ = stage_.loop.at(stage_.loop.now() + retry_delay, [this] {
-      // Recovery would wait for that sync, and the loop with it.
-      if (stage_.syncing || !recover()) return retry_later();
-      spdlog::info("the log can be written again");
+      // An actor whose timer fired in this same turn must take its tick before it is replaced.
+      when_idle([this] { retry(); });
     });
+  }
+
+  void retry() {
+    if (stopping_) return;
+    // Recovery would wait for that sync, and the loop with it.
+    if (stage_.syncing || !recover()) return retry_later();
+    spdlog::info("the log can be written again");
   }
 
   void when_idle(std::function<void()> work) override { scheduler_->when_idle(std::move(work)); }
