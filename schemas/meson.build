@@ -11,6 +11,9 @@ log_schemas = ['values', 'terms', 'registry', 'approval', 'lease', 'hold', 'exec
 api_schemas = ['browser', 'files', 'plugin', 'sandbox', 'api']
 store_schemas = ['snapshot']
 
+# A union converts from what its members hold, so its code depends on the schemas that it imports.
+imported_schemas = []
+
 schema_headers = []
 schema_sources = {}
 value_sources = []
@@ -27,7 +30,11 @@ foreach name : log_schemas + api_schemas + store_schemas
       name + '.values.cpp',
     ],
     command: generate_values + ['@INPUT@', '@OUTDIR@'],
+    depend_files: imported_schemas,
   )
+  if name in log_schemas
+    imported_schemas += files(name + '.capnp')
+  endif
   schema_headers += [generated[0], generated[1], generated[2]]
   schema_sources += {name: [generated[3], generated[4]]}
   value_sources += generated[5]
