@@ -2,6 +2,7 @@
 
 #include <capnp/rpc.capnp.h>
 #include <capnp/serialize.h>
+#include <endian.h>
 #include <fmt/format.h>
 
 #include <kj/debug.h>
@@ -68,9 +69,9 @@ MeteredStream::Received MeteredStream::read_next(kj::ArrayPtr<kj::AutoCloseFd> d
       .then([this, descriptors](kj::AsyncCapabilityStream::ReadResult read) mutable -> Received {
         if (read.byteCount < size) return kj::Maybe<capnp::MessageReaderAndFds>{};
 
-        capnp::_::WireValue<std::uint32_t> further_segments{};
+        std::uint32_t further_segments = 0;
         std::memcpy(&further_segments, &first_word_, sizeof further_segments);
-        if (further_segments.get() >= most_segments) {
+        if (le32toh(further_segments) >= most_segments) {
           return overload("a message has too many segments");
         }
         descriptors_ = descriptors.slice(0, read.capCount);
