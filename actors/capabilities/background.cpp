@@ -40,13 +40,19 @@ void Background::start_more() {
         running_.end(), {.done = std::move(chore.done), .turn = std::move(chore.turn)});
 
     // A fault in the work leaves the refusal as its answer, and is thrown on the loop afterwards.
-    const auto finish = [this, entry, alive = std::weak_ptr{alive_}] {
+    const auto answer = [this, entry, alive = std::weak_ptr{alive_}] {
       if (alive.expired()) return;
       Running ended = std::move(*entry);
       running_.erase(entry);
       start_more();
       ended.done();
       if (ended.thread.valid()) ended.thread.get();
+    };
+    // The turn ends first, or a large request would fill the backlog before its own next step.
+    const auto finish = [this, entry, answer, alive = std::weak_ptr{alive_}] {
+      if (alive.expired()) return;
+      entry->turn.reset();
+      loop_.post(answer);
     };
     auto work = [&loop = loop_, finish, work = std::move(chore.work)]() mutable {
       const std::shared_ptr<void> ending{nullptr, [&](void*) { loop.post(finish); }};
