@@ -46,7 +46,7 @@ std::vector<const Resume*> due_reruns(const Gate& gate) {
 }
 
 // Re-runs are counted by task, so a delegate that has begun a task of its own causes none.
-const Session& origin_of_parked(const Gate& gate, const Session& session) {
+Session origin_of_parked(const Gate& gate, const Session& session) {
   if (session.relaunch) return session;
   for (const Session* above : lineage(gate, &session)) {
     if (above->relaunch && above->relaunch->always && above->task == session.task) return *above;

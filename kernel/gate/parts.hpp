@@ -252,7 +252,7 @@ bool may_resume(const Gate& gate, const Session& session);
 
 /// The session that goes on when what this one parks is approved: itself, unless it works for a
 /// command that is to be run again.
-const Session& origin_of_parked(const Gate& gate, const Session& session);
+Session origin_of_parked(const Gate& gate, const Session& session);
 
 /// Tells the task of a parked question that the question now has this status.
 void report_parked(const Gate& gate, const OpenQuestion& open, ApprovalStatus status, Step& step);
