@@ -76,6 +76,7 @@ using Definitions = std::shared_ptr<const std::vector<std::string>>;
 void show_definitions(const Bearer& bearer, const AgentName& agent, const gate::Define& seen,
                       const Definitions& definitions, const Then<std::vector<std::string>>& then) {
   std::vector<std::optional<Digest>> pins;
+  pins.reserve(seen.tools.size());
   for (const auto& [name, digest] : seen.tools) {
     pins.push_back(pin_of(bearer, agent, seen.server, name));
   }

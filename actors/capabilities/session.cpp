@@ -143,10 +143,10 @@ void Session::screen(const std::string& reply, Then<api::Screened> then) {
     auto& [text, leaked] = *searched;
     if (!leaked) return scan_reply(bearer, agent, id, std::move(text), then);
 
-    const api::Screened screened{.text = text,
-                                 .leaked = true,
-                                 .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
-                                 .notice = text};
+    api::Screened screened{.text = text,
+                           .leaked = true,
+                           .scan = {ScanResult::block, {{Concern::secret, "canary"}}},
+                           .notice = text};
     const gate::Leak leak{
         .attempt = {actors::fresh_id()}, .session = id, .place = "the reply", .canary = *leaked};
     bearer.submit({{gate_stream(agent), gate::Input{leak}}},

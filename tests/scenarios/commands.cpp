@@ -105,7 +105,7 @@ void launch(const Words& words) {
 }
 
 void host(const Words& words) {
-  const std::string phase = words[4];
+  const std::string& phase = words[4];
   Placement placement;
   if (phase == "provision") placement.phase = SandboxPhase::provision;
   if (phase == "cleanup") placement.phase = SandboxPhase::cleanup;
