@@ -32,7 +32,9 @@ def joined(name: str, roots: list[Path], taken: list[Path]) -> Iterator[str]:
 def main(output: Path, depfile: Path, roots: list[Path], headers: list[str]) -> None:
     taken: list[Path] = []
     lines = [line for header in headers for line in joined(header, roots, taken)]
-    output.write_text(PREFACE + "".join(lines), "utf-8")
+    includes = sorted({line for line in lines if line.startswith("#include <")})
+    rest = [line for line in lines if line not in includes]
+    output.write_text(PREFACE + "".join(includes + rest), "utf-8")
 
     names = [str(path).replace(" ", r"\ ") for path in taken]
     depfile.write_text(f"{output}: {' '.join(names)}\n")
