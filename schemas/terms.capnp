@@ -142,7 +142,7 @@ struct SecretUse {
   port @2 :UInt16;
   secure @3 :Bool;  # The origin's certificate is verified before anything is sent.
   place @4 :SecretPlace;
-  binding @5 :SecretBinding $V.optional;  # As the registry had it. Null while it is not set.
+  binding @5 :SecretBinding $V.optional $V.boxed;  # As the registry had it. Null until it is set.
   request @6 :Text $V.as("AttemptId");
   login @8 :LoginUse $V.optional;  # Set for a password in a login request.
   wanted @7 :List(BoundHost);  # When a skill asks for a missing secret: the hosts to bind it to.

@@ -12,5 +12,8 @@ annotation as(field) :Text;
 annotation optional(field) :Void;
 # A null pointer means that there is no value.
 
+annotation boxed(field) :Void;
+# The optional value is kept apart, because it would make every other member of a union larger.
+
 annotation keyedBy(field) :Text;
 # The list is a map: sorted by this field of its elements, and no key occurs twice.

@@ -39,6 +39,7 @@ test(
 kernel_tests = files(
   'kernel/action_test.cpp',
   'kernel/address_test.cpp',
+  'kernel/boxed_test.cpp',
   'kernel/browser_test.cpp',
   'kernel/content_test.cpp',
   'kernel/canary_test.cpp',

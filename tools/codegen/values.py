@@ -148,7 +148,10 @@ class Schema:
             result = f"std::map<decltype({result}::{snake(key)}), {result}>"
         elif "list" in type_:
             result = f"std::vector<{result}>"
-        return result if self.annotation(field, "optional") is None else f"std::optional<{result}>"
+        if self.annotation(field, "optional") is None:
+            return result
+        boxed = self.annotation(field, "boxed") is not None
+        return f"::tipstaff::Boxed<{result}>" if boxed else f"std::optional<{result}>"
 
 
 def members_of(schema: Schema, union: Node) -> list[Node]:
@@ -222,7 +225,7 @@ def values_header(schema: Schema) -> Iterator[str]:
     yield "#pragma once"
     for header in ("map", "optional", "string_view", "variant", "vector"):
         yield f"#include <{header}>"
-    yield '#include "schemas/scalars.hpp"'
+    yield '#include "schemas/boxed.hpp"\n#include "schemas/scalars.hpp"'
     for name in schema.imports():
         yield f'#include "schemas/{name}.values.hpp"'
     yield f"namespace {schema.namespace(schema.file)} {{"
