@@ -33,6 +33,9 @@ if get_option('optimization') not in ['0', 'g']
     cxx.get_supported_arguments('-Wno-maybe-uninitialized', '-Wno-restrict'),
     language: 'cpp',
   )
+  # Otherwise g++ inlines no function of a library, in case another library replaces it.
+  add_project_arguments(cxx.get_supported_arguments('-fno-semantic-interposition'), language: 'cpp')
+  add_project_arguments('-fstack-protector-strong', language: 'cpp')
 endif
 if get_option('unity') != 'off'
   # Unity files include sources by absolute path, which __FILE__ would put into the programs.
