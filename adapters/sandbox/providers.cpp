@@ -10,13 +10,14 @@
 #include "adapters/sandbox/docker.hpp"
 #include "adapters/sandbox/environment.hpp"
 #include "adapters/sandbox/subprocess.hpp"
+#include "adapters/sandbox/survey.hpp"
 #include "kernel/text/printable.hpp"
 
 namespace tipstaff::sandbox {
 
 std::span<const Provider> providers() {
   static constexpr std::array table{
-      Provider{.name = "bwrap", .open = open_bubblewrap},
+      Provider{.name = "bwrap", .open = open_bubblewrap, .begin = begin_survey},
       Provider{.name = "docker", .open = open_docker, .uses_image = true},
       Provider{.name = "subprocess",
                .open = open_subprocess,

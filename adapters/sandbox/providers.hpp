@@ -15,6 +15,8 @@ struct Provider {
   std::string_view name;
   /// Blocks until the sandbox is ready, which takes as long as a pull when an image is missing.
   Result<Sandbox> (*open)(const Spec& spec);
+  /// May be null. Starts work for `open`, once the spec has its authority and the host's variables.
+  void (*begin)(Spec& spec) = nullptr;
   /// Its root is `Spec::image`, which it needs. The others refuse an image.
   bool uses_image = false;
   /// What its user must be told each time. Empty for a provider that confines.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,6 +45,8 @@ struct DockerOptions {
   bool operator==(const DockerOptions&) const = default;
 };
 
+struct SlowFacts;
+
 /// All paths are absolute, and may lead through symbolic links.
 struct Spec {
   Path workspace;
@@ -76,6 +79,8 @@ struct Spec {
   DockerOptions docker;
   /// "AGENT/EXEC". After a crash, what became of the sandbox is recorded for that exec.
   std::string label;
+  /// Set by `begin_survey`, and good for one sandbox.
+  std::shared_ptr<SlowFacts> slow_facts;
 
   bool operator==(const Spec&) const = default;
 };

@@ -106,11 +106,23 @@ void add_name_files(std::vector<Substitute>& substitutes) {
 
 }  // namespace
 
+/// These two take as long as all the rest, so they go on beside it.
+struct SlowFacts {
+  explicit SlowFacts(const Spec& spec)
+      : unpublished{::geteuid() == 0 ? std::async(unpublished_settings) : decltype(unpublished){}},
+        trust{std::async(trust_files, spec.authority, program_folders(spec.host))} {}
+
+  std::future<std::vector<Place>> unpublished;
+  std::future<std::vector<Substitute>> trust;
+};
+
+void begin_survey(Spec& spec) {
+  spec.slow_facts = std::make_shared<SlowFacts>(spec);
+}
+
 Layout survey_host(const Spec& spec) {
-  // These two take as long as all the rest, so they go on beside it.
-  auto trust = std::async([&] { return trust_files(spec.authority, program_folders(spec.host)); });
-  auto unpublished =
-      ::geteuid() == 0 ? std::async(unpublished_settings) : std::future<std::vector<Place>>{};
+  const auto slow = spec.slow_facts ? spec.slow_facts : std::make_shared<SlowFacts>(spec);
+  auto& [unpublished, trust] = *slow;
 
   Layout layout{
       .system = locate_all({"/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64",

@@ -6,6 +6,9 @@
 
 namespace tipstaff::sandbox {
 
+/// Starts on the facts that take longest, for a caller that has yet to settle the spec's folders.
+void begin_survey(Spec& spec);
+
 Layout survey_host(const Spec& spec);
 
 }  // namespace tipstaff::sandbox

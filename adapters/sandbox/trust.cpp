@@ -54,17 +54,17 @@ std::set<Path> java_stores(const std::vector<Path>& program_folders) {
 std::vector<Substitute> trust_files(const std::string& authority,
                                     const std::vector<Path>& program_folders) {
   const Place system = system_bundle();
-  const std::string bundle = bundle_with(system, authority);
+  std::string bundle = bundle_with(system, authority);
 
-  std::vector<Substitute> files{{.place = {.real = authority_path()}, .content = authority},
-                                {.place = {.real = bundle_path()}, .content = bundle}};
-  if (system.shape == Shape::file) files.push_back({.place = system, .content = bundle});
-
+  std::vector<Substitute> files{{.place = {.real = authority_path()}, .content = authority}};
   const auto stores = java_stores(program_folders);
   const std::string keystore = stores.empty() ? "" : java_keystore(bundle);
   for (const Path& store : stores) {
     files.push_back({.place = {.real = store, .shape = Shape::file}, .content = keystore});
   }
+
+  if (system.shape == Shape::file) files.push_back({.place = system, .content = bundle});
+  files.push_back({.place = {.real = bundle_path()}, .content = std::move(bundle)});
   return files;
 }
 

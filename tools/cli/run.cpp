@@ -71,6 +71,7 @@ Result<int> run_launched(const RunRequest& request, rpc::Launched launched, Noti
   if (verdict->outcome != Outcome::allow) return run_refused;
 
   auto exit = plan_run(request, facts).and_then([&](RunPlan plan) {
+    if (plan.provider->begin != nullptr) plan.provider->begin(plan.spec);
     const sandbox::GitGuard git{plan.spec};
     return run_in_sandbox(plan, git, attachment);
   });
