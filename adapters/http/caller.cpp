@@ -10,7 +10,7 @@ Caller::Caller(Services& services, const AgentName& agent, SessionId session,
       gate_{gate_stream(agent)},
       session_{std::move(session)},
       token_hash_{token_hash},
-      resolver_{services.loop} {
+      resolver_{services.loop, services.lookups.share_of(agent)} {
   std::string subject = session_.text.empty() ? to_string(gate_) : session_.text;
   notices_ = services.runtime.watch(std::move(subject), [this](const Reply&) { end_epoch(); });
   forewarnings_ =

@@ -30,6 +30,8 @@ struct Services {
   actors::Quota sockets{options.limits.agent_connections};
   /// Connections that are being told of a limit. Any more are closed without a word.
   actors::Quota refusals{64};
+  /// Threads that wait for a name, which can outlast their session.
+  actors::Quota lookups{128};
   /// The bodies that are held for a person.
   actors::Quota held_bodies{options.limits.agent_backlog};
 };

@@ -112,6 +112,8 @@ io::Task<Reached> reach_through(const ParentProxy& parent, Attempt& attempt,
     addresses = std::move(*vetted);
     if (addresses != **known) target.host = Host{addresses.front()};
     attempt.rely_on(addresses, target.port);
+  } else if (!caller.resolver().has_tried(target.host.text)) {
+    co_return cannot_reach(target, "too many lookups are under way to vet its address");
   } else if (std::ranges::count(services.own_ports, target.port) > 0) {
     co_return cannot_reach(target, "its address is unknown, and the port is one of Tipstaff's own");
   }

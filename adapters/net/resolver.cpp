@@ -61,6 +61,7 @@ struct Resolver::Lookup {
   }
 
   std::string name;
+  bool tried = false;
   std::optional<Addresses> answer;
   std::chrono::steady_clock::time_point answered;
   Signal ready;
@@ -72,8 +73,11 @@ struct Resolver::Mailbox {
   Resolver* owner = nullptr;
 };
 
-Resolver::Resolver(actors::Loop& loop, LookUp source)
-    : loop_{&loop}, source_{std::move(source)}, mailbox_{std::make_shared<Mailbox>()} {
+Resolver::Resolver(actors::Loop& loop, actors::Share threads, LookUp source)
+    : loop_{&loop},
+      agents_threads_{std::move(threads)},
+      source_{std::move(source)},
+      mailbox_{std::make_shared<Mailbox>()} {
   mailbox_->owner = this;
 }
 
@@ -104,6 +108,11 @@ Task<Addresses> Resolver::resolve(std::string name) {
   co_return *lookup->answer;
 }
 
+bool Resolver::has_tried(const std::string& name) const {
+  const auto known = lookups_.find(name);
+  return known != lookups_.end() && known->second->tried;
+}
+
 void Resolver::forget_old() {
   std::erase_if(lookups_, [](const auto& entry) { return entry.second->answer.has_value(); });
 }
@@ -130,10 +139,20 @@ void Resolver::start_next() {
     });
   };
 
+  actors::Share thread = agents_threads_.another();
+  if (!thread.resize(1)) {
+    return deliver(failure(
+        fmt::format("cannot resolve {}: the agent has too many lookups under way", lookup->name)));
+  }
+
   try {
-    std::thread{[deliver, source = source_, name = lookup->name] {
-      deliver(source(name));
+    std::thread{[deliver, source = source_, name = lookup->name,
+                 thread = std::move(thread)]() mutable {
+      Addresses answer = source(name);
+      thread.set(0);
+      deliver(std::move(answer));
     }}.detach();
+    lookup->tried = true;
   } catch (const std::system_error& shortage) {
     deliver(failure(fmt::format("cannot resolve {}: {}", lookup->name, shortage.what())));
   }

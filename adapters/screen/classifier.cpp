@@ -49,7 +49,7 @@ io::Task<Result<std::string>> read_answer(io::Stream& stream) {
 class HttpClassifier final : public actors::Classifier {
  public:
   HttpClassifier(io::Loop& loop, content::ScreenSettings settings)
-      : loop_{loop}, settings_{std::move(settings)}, resolver_{loop} {
+      : loop_{loop}, settings_{std::move(settings)}, resolver_{loop, {}} {
     if (!settings_.url.secure) return;
 
     tls_.reset(SSL_CTX_new(TLS_client_method()));

@@ -5,12 +5,31 @@ import socket
 from urllib.parse import quote_from_bytes
 
 import pytest
-from harness import Response, rule
+from harness import Response, rule, wait_for
+from harness.preload import start_daemon_with
 from harness.tcp import join
 from harness.traffic import NO_DNS, curl
 
 PASSWORD = "c0mpany/p@ss"
 LOGIN = base64.b64encode(f"me:{PASSWORD}".encode())
+
+# A name that begins with "slow" leaves a file in $LOOKUPS, and never resolves.
+HANGING = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int getaddrinfo(const char* name, const char* service, const void* hints, void* found) {
+  if (name && !strncmp(name, "slow", 4)) {
+    close(openat(open(getenv("LOOKUPS"), O_PATH), name, O_CREAT, 0600));
+    for (;;) pause();
+  }
+  return ((typeof(getaddrinfo)*)dlsym(RTLD_NEXT, "getaddrinfo"))(name, service, hints, found);
+}
+"""
 
 
 @pytest.fixture
@@ -124,3 +143,20 @@ def test_a_host_with_a_fixed_address_is_reached_directly(tipstaff, parent, origi
 
     assert done.stdout == "hello\n"
     assert parent.connections == 0
+
+
+def test_slow_lookups_let_no_name_through_unvetted(tipstaff, parent, plain_origin):
+    tipstaff.settings(f'[parent]\nurl = "{parent.address}"')
+    start_daemon_with(tipstaff, HANGING, LOOKUPS=tipstaff.workspace)
+    port = plain_origin.port
+    script = f"""
+        for n in $(seq 16); do curl -s http://slow$n.test:{port}/ >/dev/null & done
+        until [ -e full ]; do sleep 0.05; done
+        curl -sS -m 20 http://next.test:{port}/"""
+    policy = tipstaff.policy(rules=[rule("*", "allow", ports=[port])])
+    running = tipstaff.spawn_run("sh", "-c", script, policy=policy)
+
+    wait_for(lambda: len(list(tipstaff.workspace.glob("slow*"))) == 16)
+    (tipstaff.workspace / "full").touch()
+    running.wait_for_output("too many lookups are under way")
+    assert not any("next.test" in line for line in parent.asked)

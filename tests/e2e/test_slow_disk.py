@@ -1,11 +1,11 @@
 """The real daemon on a disk that stalls: it holds traffic back, refuses, and recovers."""
 
-import subprocess
 import time
 
 import pytest
 from harness import rule, wait_for
 from harness.monitor import Monitor
+from harness.preload import start_daemon_with
 from harness.traffic import gate_inputs, python
 
 # While $STALLS/sync exists no sync returns, and while $STALLS/write does, no write to the log.
@@ -58,30 +58,14 @@ SENDING = """
 """
 
 
-@pytest.fixture(scope="module")
-def stalling(scratch):
-    library = scratch / "stalling.so"
-    command = ["gcc", "-shared", "-fPIC", "-x", "c", "-", "-o", library]
-    subprocess.run(command, input=STALLING, text=True, check=True)
-    library.chmod(0o755)
-    return library
-
-
 class Traffic:
     """A sandbox that sends allowed requests without pause, under a daemon whose disk can stall."""
 
-    def __init__(self, tipstaff, origin, stalling):
+    def __init__(self, tipstaff, origin):
         self.tipstaff = tipstaff
         self.origin = origin
         self.monitor = Monitor(tipstaff)
-        tipstaff.stop_daemon()
-        preload = {
-            "LD_PRELOAD": stalling,
-            "STALLS": tipstaff.root,
-            "ASAN_OPTIONS": "verify_asan_link_order=0",
-        }
-        daemon = tipstaff.start(tipstaff.programs / "tipstaffd", env=preload)
-        daemon.wait_for_output("started as pid")
+        start_daemon_with(tipstaff, STALLING, STALLS=tipstaff.root)
 
         policy = tipstaff.policy(origin, rules=[rule(origin, "allow")])
         self.client = tipstaff.spawn_run(*python(SENDING, origin.url()), policy=policy)
@@ -108,8 +92,8 @@ class Traffic:
 
 
 @pytest.fixture
-def traffic(tipstaff, plain_origin, stalling):
-    yield Traffic(tipstaff, plain_origin, stalling)
+def traffic(tipstaff, plain_origin):
+    yield Traffic(tipstaff, plain_origin)
     for kind in ("sync", "write"):
         (tipstaff.root / kind).unlink(missing_ok=True)
 
