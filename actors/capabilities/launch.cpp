@@ -19,22 +19,7 @@ Answer<void> check_launch(const api::Launch& request) {
   if (request.timeout < Duration{} || request.timeout > longest_timeout) {
     return refused(RefusalCode::invalid, "a timeout must be between zero and a year");
   }
-
-  // An empty argument still takes room in a record.
-  constexpr std::size_t argument_overhead = 24;
-  std::size_t size = request.command.workspace.size();
-  for (const std::string& argument : request.command.arguments) {
-    size += argument.size() + argument_overhead;
-  }
-  if (const std::optional<Placement>& placement = request.command.placement) {
-    size += placement->folder.size();
-    for (const auto* texts : {&placement->environment, &placement->mounts}) {
-      for (const std::string& text : *texts) {
-        size += text.size() + argument_overhead;
-      }
-    }
-  }
-  if (size <= longest_command) return {};
+  if (size_of(request.command) <= longest_command) return {};
   return refused(RefusalCode::over_limit,
                  fmt::format("the command is over {} bytes", longest_command));
 }
@@ -92,7 +77,14 @@ void launch_exec(const Bearer& bearer, LaunchTerms terms, api::Launch request,
   }
 
   Services& services = bearer.services();
-  const auto valid = check_launch(request).and_then([&] { return make_room(bearer, terms.agent); });
+  const auto valid = check_launch(request)
+                         .and_then([&] {
+                           // One that runs again is among those that are held.
+                           return terms.resumes
+                                      ? Answer<void>{}
+                                      : check_room_for(request.command, bearer, terms.agent);
+                         })
+                         .and_then([&] { return make_room(bearer, terms.agent); });
   if (!valid) return then(refused(valid.error()));
 
   const auto relaunch = keep_relaunch(bearer, terms, request);

@@ -56,6 +56,39 @@ def test_a_flood_of_questions(daemon, loud):
     daemon.assert_grew_under(200)
 
 
+def test_a_flood_of_long_commands_that_park(tipstaff):
+    tipstaff.settings(f"[limits]\nagent_backlog = {MIB}")
+    policy = tipstaff.write("asks.toml", '[[tool]]\nname = "exec"\nrisk = "high"\n')
+
+    loud, quiet = (tipstaff.json("agent", "add", n, "--policy", policy)["token"] for n in "lq")
+
+    def park(token, word, status=75):
+        options = {"flags": ["--unattended"], "env": {"TIPSTAFF_TOKEN": token}}
+        return tipstaff.run("true", word, **options, status=status)
+
+    for letter in "abcde":
+        park(loud, letter * 120_000)
+    assert "limits.agent_backlog" in park(loud, "f" * 120_000, status=125).stderr
+    park(loud, "short")
+    park(quiet, "f" * 120_000)
+    assert tipstaff.json("status")["questions"] == 7
+
+
+def test_an_approved_command_runs_though_the_backlog_is_full(tipstaff):
+    tipstaff.settings(f"[limits]\nagent_backlog = {MIB}")
+    policy = tipstaff.write("asks.toml", '[[tool]]\nname = "exec"\nrisk = "high"\n')
+    script = "for l in $0; do tipstaff exec -- true $(printf %0120000d $l); echo $?; done"
+
+    def statuses(numbers):
+        options = {"policy": policy, "flags": ["--unattended"], "status": None}
+        return tipstaff.run("sh", "-c", script, numbers, **options).stdout.split()
+
+    assert statuses("1 2 3 4 5 6") == ["75"] * 5 + ["125"]
+    for question in tipstaff.approvals():
+        tipstaff("approve", question["id"])
+    assert statuses("6 1 2") == ["125", "0", "0"]
+
+
 def test_slow_connections_with_a_token(daemon, loud):
     session = loud.open_session()
     for _ in range(1100):
