@@ -579,4 +579,5 @@ struct Status {
   httpPort @13 :UInt16;  # Of the JSON routes. Zero while they are off.
   archived @14 :UInt64;  # The records up to this one have left the log. `records` counts them too.
   archive @15 :Text;  # The folder that they went to.
+  archiveTrouble @16 :Text $V.optional;  # Why archiving fails, while it does.
 }

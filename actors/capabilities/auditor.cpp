@@ -39,7 +39,10 @@ void Auditor::status(Then<api::Status> then) {
                      .console_port = daemon.console_port,
                      .http_port = daemon.http_port,
                      .archived = archived()};
-  if (const auto* archive = bearer_.services().archive) status.archive = archive->folder();
+  if (const auto* archive = bearer_.services().archive) {
+    status.archive = archive->folder();
+    status.archive_trouble = archive->trouble();
+  }
   if (status.outage) return then(bearer_.check_token().map([&] { return status; }));
 
   bearer_.show(std::move(then), [&](const World& world) { return with_counts(status, world); });

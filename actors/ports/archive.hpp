@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "kernel/base/result.hpp"
@@ -18,6 +19,9 @@ class Archive {
   [[nodiscard]] virtual std::uint64_t archived() const = 0;
 
   [[nodiscard]] virtual std::string folder() const = 0;
+
+  /// Why archiving fails, while it does.
+  [[nodiscard]] virtual std::optional<std::string> trouble() const = 0;
 
   /// Archives the records of at least this age. `done` hears how many they were, on any thread.
   virtual void archive(Duration older_than, std::function<void(Result<std::uint64_t>)> done) = 0;

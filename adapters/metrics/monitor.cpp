@@ -1,4 +1,5 @@
 #include "adapters/metrics/monitor.hpp"
+#include "actors/ports/archive.hpp"
 
 #include <cerrno>
 #include <optional>
@@ -131,6 +132,8 @@ class RunningMonitor final : public Monitor {
     out.histogram("tipstaff_log_sync_seconds", "Syncing and sealing the log.", syncs_.durations());
     out.gauge("tipstaff_log_sync_lag_seconds", "The age of the oldest record that is not synced.")
         .sample(syncs_.lag());
+    out.gauge("tipstaff_archive_failing", "Whether the latest attempt to archive failed.")
+        .sample(services_.archive != nullptr && services_.archive->trouble());
     if (const std::optional<DiskUse>& disk = disk_->latest) {
       out.gauge("tipstaff_log_bytes", "The files in the log's folder.").sample(disk->used);
       out.gauge("tipstaff_log_free_bytes", "Room on the log's file system.").sample(disk->free);

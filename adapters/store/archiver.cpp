@@ -83,27 +83,54 @@ void Archiver::run() {
   }
 }
 
-Result<std::uint64_t> Archiver::attempt(const std::function<std::uint64_t()>& choose) {
-  const auto keep_in_bounds = [this] {
-    if (retention_.archive_max_size) cutter_.discard_down_to(*retention_.archive_max_size);
-  };
+std::optional<std::string> Archiver::trouble() const {
+  const std::lock_guard lock{mutex_};
+  return trouble_;
+}
 
+Result<std::uint64_t> Archiver::attempt(const std::function<std::uint64_t()>& choose) {
+  const std::uint64_t before = log_.archived();
+  Result<void> done;
   try {
-    const std::uint64_t before = log_.archived();
-    if (!resumed_) {
-      cutter_.resume();
-      if (log_.archived() > 0) cutter_.prepare_folder();
-      keep_in_bounds();
-      resumed_ = true;
-    }
-    for (const std::uint64_t last = choose(); is_worth_a_cut(last);) {
-      cutter_.cut(std::min(last, log_.archived() + records_per_bundle));
-      keep_in_bounds();
-    }
-    return log_.archived() - before;
+    done = archive_up_to(choose);
   } catch (const std::exception& fault) {
     resumed_ = false;
-    return failure(fault.what());
+    done = failure(fault.what());
+  }
+
+  {
+    const std::lock_guard lock{mutex_};
+    trouble_ = done ? std::nullopt : std::optional{done.error()};
+  }
+  return done.map([&] { return log_.archived() - before; });
+}
+
+Result<void> Archiver::archive_up_to(const std::function<std::uint64_t()>& choose) {
+  if (!resumed_) {
+    cutter_.check_folder();
+    keep_in_bounds();  // A cut that was begun may have failed for want of room.
+    cutter_.resume();
+    if (log_.archived() > 0) cutter_.prepare_folder();
+    resumed_ = true;
+    keep_in_bounds();
+  } else if (!bounded_) {
+    keep_in_bounds();
+  }
+
+  for (const std::uint64_t last = choose(); is_worth_a_cut(last);) {
+    cutter_.cut(std::min(last, log_.archived() + records_per_bundle));
+    keep_in_bounds();
+  }
+  return bounded_;
+}
+
+// A damaged bundle must not keep later records in the log.
+void Archiver::keep_in_bounds() {
+  try {
+    if (retention_.archive_max_size) cutter_.discard_down_to(*retention_.archive_max_size);
+    bounded_ = {};
+  } catch (const std::exception& fault) {
+    bounded_ = failure(std::string{"retention.archive_max_size is not kept: "} + fault.what());
   }
 }
 
@@ -112,10 +139,14 @@ void Archiver::look() {
   rest_until_ = Clock::now() + shortest_rest;
   next_look_ = Clock::now() + longest_rest;
 
+  const std::optional<std::string> known = trouble();
   const auto archived = attempt([this] { return std::max(due_by_age(), due_by_size()); });
   if (archived || stopping_) return;
-  spdlog::error("cannot archive the log, which goes on growing: {}", archived.error());
-  rest_until_ = next_look_ = Clock::now() + rest_after_failure;
+  if (archived.error() != known) spdlog::error("archiving: {}", archived.error());
+
+  const bool cut_failed = !resumed_;
+  if (cut_failed) rest_until_ = Clock::now() + rest_after_failure;
+  next_look_ = std::min(next_look_, Clock::now() + rest_after_failure);
 }
 
 // The oldest record may overstay, so that a bundle holds more than a moment's records.

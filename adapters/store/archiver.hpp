@@ -7,6 +7,8 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <thread>
 
 #include "adapters/store/cutter.hpp"
@@ -32,6 +34,9 @@ class Archiver {
   /// `done` hears how many records were archived, on the archiver's thread.
   void request(Duration older_than, Done done);
 
+  /// Why the latest attempt failed. Any thread may call this.
+  [[nodiscard]] std::optional<std::string> trouble() const;
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -42,6 +47,8 @@ class Archiver {
 
   void run();
   Result<std::uint64_t> attempt(const std::function<std::uint64_t()>& choose);
+  Result<void> archive_up_to(const std::function<std::uint64_t()>& choose);
+  void keep_in_bounds();
   void look();
   [[nodiscard]] std::uint64_t due_by_age();
   [[nodiscard]] std::uint64_t due_by_size();
@@ -55,13 +62,15 @@ class Archiver {
   // The thread's.
   Cutter cutter_;
   bool resumed_ = false;
+  Result<void> bounded_;
   /// Growth is not looked at before the first, and the log is looked at anyway at the second.
   Clock::time_point rest_until_;
   Clock::time_point next_look_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Request> requests_;
+  std::optional<std::string> trouble_;
   std::thread thread_;
 };
 

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <future>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -93,12 +95,23 @@ void Cutter::cut(std::uint64_t last) {
 }
 
 // Neither its parents are made, nor a folder that was there before: its disk may not be mounted.
+void Cutter::check_folder() const {
+  const bool is_there = is_directory(archive_);
+  if (!is_there && archive_ != log_.folder.archive() && archive_ == archive_of(log_.folder)) {
+    throw Fault{Fault::Kind::unavailable,
+                archive_.string() + " has gone: mount its disk, or make the folder again"};
+  }
+  if (!is_there && exists(archive_)) {
+    throw Fault{Fault::Kind::unavailable, archive_.string() + " is not a folder"};
+  }
+  if (::access((is_there ? archive_ : archive_.parent_path()).c_str(), W_OK | X_OK) != 0) {
+    throw system_fault((is_there ? "cannot write in " : "cannot make ") + archive_.string());
+  }
+}
+
 void Cutter::prepare_folder() {
+  check_folder();
   if (!is_directory(archive_)) {
-    if (archive_ != log_.folder.archive() && archive_ == archive_of(log_.folder)) {
-      throw Fault{Fault::Kind::unavailable,
-                  archive_.string() + " has gone: mount its disk, or make the folder again"};
-    }
     if (::mkdir(archive_.c_str(), 0700) != 0)
       throw system_fault("cannot make " + archive_.string());
     sync_if_present(archive_.parent_path());
@@ -211,10 +224,18 @@ void Cutter::move_content(const std::filesystem::path& bundle) {
 void Cutter::discard_down_to(std::uint64_t size) {
   const std::vector<Shelved> bundles = bundles_of(log_).bundles;
   std::size_t doomed = bundles.size();
-  for (std::uint64_t total = 0; doomed > 0; --doomed) {
-    const std::filesystem::path& file = bundles[doomed - 1].file;
-    total += file_size(file) + size_of_files_in(content_beside(file).root);
-    if (total > size) break;
+  std::uint64_t total = 0;
+  for (; doomed > 0 && total + file_size(bundles[doomed - 1].file) <= size; --doomed) {
+    total += file_size(bundles[doomed - 1].file);
+  }
+
+  // Content gets only the room that records leave, or a few large arguments would push them out.
+  for (const Shelved& bundle : std::span{bundles}.subspan(doomed) | std::views::reverse) {
+    const std::filesystem::path content = content_beside(bundle.file).root;
+    total += size_of_files_in(content);
+    if (total > size && std::filesystem::remove_all(content) > 0) {
+      spdlog::info("deleted {}, for retention.archive_max_size", content.string());
+    }
   }
   if (doomed == 0) return;
 

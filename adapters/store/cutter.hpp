@@ -27,8 +27,11 @@ class Cutter {
   /// Archives the records up to `last`, as one bundle. `resume` must have succeeded.
   void cut(std::uint64_t last);
 
-  /// Deletes the oldest bundles until the rest take no more than `size`.
+  /// Deletes the oldest content, and if need be the oldest bundles, until the rest fit in `size`.
   void discard_down_to(std::uint64_t size);
+
+  /// Fails unless the archive's folder can be written, or made.
+  void check_folder() const;
 
   /// Makes the archive's folder, and tells readers of the log where it is.
   void prepare_folder();

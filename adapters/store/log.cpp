@@ -108,6 +108,10 @@ class RocksLog final : public Log {
 
   [[nodiscard]] std::string folder() const override { return retention_.archive; }
 
+  [[nodiscard]] std::optional<std::string> trouble() const override {
+    return archiver_ ? archiver_->trouble() : std::nullopt;
+  }
+
   void archive(Duration older_than, std::function<void(Result<std::uint64_t>)> done) override {
     if (!archiver_ || !healthy_) return done(failure("the log cannot be archived now"));
     archiver_->request(older_than, std::move(done));

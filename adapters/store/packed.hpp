@@ -31,7 +31,7 @@ void pack(std::string& out, const Fill& fill, std::uint64_t word_limit = most_wo
   fill(message.initRoot<Wire>());
 
   const std::size_t words = capnp::computeSerializedSizeInWords(message);
-  if (words > word_limit) throw std::length_error("a record is too large for the log");
+  if (words > word_limit) throw std::length_error("a record or a state is over 512 MiB");
 
   // Packing turns a word into ten bytes at worst.
   const std::size_t start = out.size();

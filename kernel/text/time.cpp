@@ -26,16 +26,13 @@ constexpr auto time_units = std::to_array<TimeUnit>({
     {"ms", Duration{1}},
 });
 
-constexpr Duration longest_duration = std::chrono::days{365};
+constexpr Duration common_year = std::chrono::days{365};
 
-}  // namespace
-
-Result<Duration> parse_duration(std::string_view text) {
+Result<Duration> parse_up_to(Duration longest, std::string_view too_long, std::string_view text) {
   const auto refuse = [text](std::string_view cause) {
     return failure(fmt::format("{} {}", quote(text), cause));
   };
   constexpr std::string_view unreadable = "is not a duration such as 500ms, 30s, 2m, 1h30m or 1d";
-  constexpr std::string_view too_long = "is longer than a year";
   if (text.empty()) return refuse(unreadable);
 
   Duration total{};
@@ -52,13 +49,23 @@ Result<Duration> parse_duration(std::string_view text) {
     unit = std::ranges::find(unit, time_units.end(), name, &TimeUnit::name);
     if (unit == time_units.end()) return refuse(unreadable);
 
-    const auto room = static_cast<std::uint64_t>((longest_duration - total) / unit->length);
+    const auto room = static_cast<std::uint64_t>((longest - total) / unit->length);
     if (error != std::errc{} || count > room) return refuse(too_long);
     total += unit->length * static_cast<std::int64_t>(count);
   }
 
   if (total == Duration::zero()) return refuse("must be longer than zero");
   return total;
+}
+
+}  // namespace
+
+Result<Duration> parse_duration(std::string_view text) {
+  return parse_up_to(common_year, "is longer than a year", text);
+}
+
+Result<Duration> parse_age(std::string_view text) {
+  return parse_up_to(100 * common_year, "is longer than a hundred years", text);
 }
 
 std::string format_duration(Duration duration) {

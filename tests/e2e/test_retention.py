@@ -7,6 +7,7 @@ import time
 
 import pytest
 from harness import rule, wait_for
+from harness.monitor import Monitor
 from harness.traffic import curl, python
 
 PARKED = 75
@@ -221,6 +222,39 @@ def test_an_archive_that_is_not_mounted_is_an_error_and_deletes_nothing(tipstaff
 
     assert f"cannot make {archive}" in tipstaff("archive", status=1).stderr
     assert tipstaff.log()[0]["seq"] == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("unmounted/archive", "cannot make"), ("a-file", "is not a folder")]
+)
+def test_an_unusable_archive_is_reported_before_it_is_needed(tipstaff, path, cause):
+    archive = tipstaff.root / path
+    (tipstaff.root / "a-file").touch()
+    monitor = Monitor(tipstaff, f'[retention]\narchive = "{archive}"\nmax_age = "3650d"')
+
+    monitor.wait_for({"archive_failing": 1})
+    assert cause in tipstaff("status").stdout
+    assert cause in tipstaff("doctor", status=1).stdout
+
+    (tipstaff.root / "a-file").unlink()
+    archive.mkdir(parents=True)
+    shutil.chown(archive, tipstaff.uid)
+    tipstaff("archive")
+    assert "archiving" not in tipstaff("status").stdout
+
+
+def test_a_damaged_bundle_does_not_slow_later_cuts(tipstaff):
+    tipstaff("agent", "add", "first")
+    tipstaff("archive")
+    bundles(own_archive(tipstaff))[0].write_bytes(b"damaged")
+    tipstaff.stop_daemon()
+    tipstaff.settings('[retention]\nmax_age = "1s"\narchive_max_size = "1MiB"')
+
+    for name in "ab":
+        tipstaff("agent", "add", name)
+        last = tipstaff.log()[-1]["seq"]
+        wait_for(lambda last=last: tipstaff.json("status")["archived"] >= last)
+    assert "archive_max_size is not kept" in tipstaff("status").stdout
 
 
 def test_an_agent_cannot_archive(tipstaff):

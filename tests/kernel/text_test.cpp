@@ -44,6 +44,11 @@ TEST_CASE("a duration without a unit, of nothing or of over a year is refused") 
   }
 }
 
+TEST_CASE("an age may be up to a hundred years") {
+  CHECK(parse_age("36500d").value() == std::chrono::days{36500});
+  CHECK_FALSE(parse_age("36500d1ms"));
+}
+
 TEST_CASE("an instant is written in UTC with milliseconds") {
   CHECK(format_instant(Instant{}) == "1970-01-01T00:00:00.000Z");
   CHECK(format_instant(Instant{1'709'251'199'007ms}) == "2024-02-29T23:59:59.007Z");

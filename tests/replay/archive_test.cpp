@@ -1,10 +1,6 @@
 #include "adapters/store/archive.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <sstream>
-#include <thread>
 
 #include "adapters/store/backup.hpp"
 #include "adapters/store/disk.hpp"
@@ -17,23 +13,13 @@
 #include "replay/bundle.hpp"
 #include "replay/what_if.hpp"
 #include "replay/why.hpp"
-#include "tests/replay/stage.hpp"
+#include "tests/replay/retained.hpp"
 #include "tests/support/catch.hpp"
 
 namespace tipstaff::replay {
 namespace {
 
 using test::contains;
-
-Result<std::uint64_t> archive_all(const test::ScratchLog& scratch) {
-  std::promise<Result<std::uint64_t>> done;
-  scratch.log->archive({}, [&](Result<std::uint64_t> moved) { done.set_value(std::move(moved)); });
-  return done.get_future().get();
-}
-
-std::string verdict_of(const store::Folder& folder, const VerifyOptions& options = {}) {
-  return to_text(store::must(verify(folder.root, options)));
-}
 
 bool same_state(const History& one, const History& other) {
   return store::snapshot_of(one, {}) == store::snapshot_of(other, {});
@@ -54,70 +40,6 @@ void write_parts(const std::filesystem::path& bundle, const std::vector<std::str
   }
   frames.finish();
 }
-
-/// A log with a grant, a taint and an open question. The archiver's thread writes its records
-/// through the driver, so the test must leave that alone while it works.
-struct Retained : test::Stage {
-  Retained() {
-    recorder = [this](registry::Input input, const auto& done) {
-      if (before_record) before_record();
-      driver.submit(registry_stream(), std::move(input));
-      const Result<void> synced = try_sync();
-      if (after_record) after_record();
-      done(synced);
-    };
-    open();
-
-    early = get("evil.test");
-    answer(get("deploy.test"), true, Scope::day);
-    taint();
-    held = post("paste.test", "notes");
-  }
-
-  ~Retained() { close(); }
-
-  /// Gives the last record that it archived.
-  std::uint64_t cut() {
-    const std::uint64_t last = seq();
-    store::must(archive_all(*this));
-    return last;
-  }
-
-  [[nodiscard]] std::filesystem::path bundle(std::size_t at) const {
-    return store::bundles_of(reader()).bundles.at(at).file;
-  }
-
-  [[nodiscard]] bool comes_to_archive(std::uint64_t last) const {
-    for (int look = 0; look < 3000 && log->archived() < last; ++look) {
-      std::this_thread::sleep_for(std::chrono::milliseconds{10});
-    }
-    return log->archived() >= last;
-  }
-
-  Verdict early;
-  Verdict held;
-  std::function<void()> before_record;
-  std::function<void()> after_record;
-};
-
-/// Two bundles, and records after them.
-struct TwiceCut : Retained {
-  TwiceCut() {
-    sync();
-    kept_elsewhere = checkpoint();
-    pad_to(40);
-    first_cut = cut();
-    pad_to(70);
-    second_cut = cut();
-    late = get("evil.test");
-    close();
-  }
-
-  std::string kept_elsewhere;
-  std::uint64_t first_cut = 0;
-  std::uint64_t second_cut = 0;
-  Verdict late;
-};
 
 }  // namespace
 
@@ -419,88 +341,6 @@ TEST_CASE_METHOD(Retained, "A full state is held to the records, and outlives it
     CHECK_THAT(verdict_of(folder),
                contains("intact") && contains("full states that other rules made differently: 1"));
   }
-}
-
-TEST_CASE_METHOD(TwiceCut, "A bounded archive loses its oldest bundles, and the log says so") {
-  const std::filesystem::path oldest = bundle(0);
-  const std::filesystem::path newest = bundle(1);
-  retention.archive_max_size = file_size(newest) + file_size(oldest) - 1;
-  open();
-  std::promise<void> done;
-  log->archive(std::chrono::days{365 * 100}, [&](const auto& /*moved*/) { done.set_value(); });
-  done.get_future().get();
-
-  CHECK_FALSE(exists(oldest));
-  CHECK_THAT(verdict_of(folder),
-             contains("intact") &&
-                 contains("not verified: records 1 to " + std::to_string(first_cut) + ", deleted"));
-  close();
-
-  // That excuses no later bundle, and nobody else can write the excuse.
-  const registry::Cut second = store::newest_cut(reader()).value();
-  remove(newest);
-  CHECK_THAT(verdict_of(folder), contains("truncated"));
-  recorder = {};
-  open();
-  const store::SealingKey stranger{std::string(32, 's')};
-  driver.submit(registry_stream(), registry::Input{store::discard(stranger, second)});
-  close();
-  CHECK_THAT(verdict_of(folder), contains("discards bundles without the log's key"));
-}
-
-TEST_CASE_METHOD(Retained, "Records are archived by their age, and younger ones stay") {
-  const std::uint64_t old = seq();
-  driver.advance_to(std::chrono::floor<Duration>(std::chrono::system_clock::now()));
-  const std::uint64_t expiries = seq();
-  get("docs.test");
-  const std::uint64_t young = seq();
-
-  retention.max_age = std::chrono::days{1};
-  open();
-  REQUIRE(comes_to_archive(old));
-  CHECK(log->archived() <= expiries);
-  CHECK(reader().record(young).seq == young);
-}
-
-TEST_CASE_METHOD(Retained, "Records are archived when the log is too large, and the newest stay") {
-  pad_to(store::records_per_span);
-  const std::uint64_t last = seq();
-  close();
-
-  retention.max_size =
-      store::size_of_files_in(folder.kept()) + store::size_of_files_in(folder.database()) / 2;
-  open();
-  REQUIRE(comes_to_archive(last / 4));
-  CHECK(log->archived() < last);
-}
-
-TEST_CASE_METHOD(Retained, "Kept content follows its records, unless something still needs it") {
-  const auto large = [](char filling) { return std::string(100 * kibibyte, filling); };
-  const Digest done_with = store::must(log->keep(large('a')));
-  const Digest kept_again = store::must(log->keep(large('b')));
-  const Digest small = store::must(log->keep("a small one"));
-  post("paste.test", large('c'));
-
-  // With a later pack there, the first one is full.
-  close();
-  store::must(os::write_private_file(folder.kept() / "packs" / "2", ""));
-  const std::array<timespec, 2> long_ago{{{1'600'000'000, 0}, {1'600'000'000, 0}}};
-  for (const auto& file : std::filesystem::recursive_directory_iterator{folder.kept()}) {
-    ::utimensat(AT_FDCWD, file.path().c_str(), long_ago.data(), 0);
-  }
-  open();
-  store::must(log->keep(large('b')));
-  cut();
-
-  for (const Digest& digest : {sha256("notes"), sha256(large('c')), kept_again}) {
-    CHECK(store::must(log->fetch(digest)));
-  }
-  const std::vector<Digest> moved = store::list_kept(store::content_beside(bundle(0)));
-  for (const Digest& digest : {done_with, small}) {
-    CHECK_FALSE(store::must(log->fetch(digest)));
-    CHECK(std::ranges::count(moved, digest) == 1);
-  }
-  CHECK(store::archived_content(reader()).size() == 1);
 }
 
 TEST_CASE_METHOD(TwiceCut,

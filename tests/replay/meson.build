@@ -5,6 +5,7 @@ test(
     'archive_test.cpp',
     'bundle_test.cpp',
     'large_state_test.cpp',
+    'retention_test.cpp',
     'review_test.cpp',
     'snapshot_test.cpp',
     'verify_test.cpp',

@@ -192,6 +192,10 @@ Finding check_daemon(const os::Home& home) {
   if (status->outage) {
     return {"daemon", Health::problem, "it refuses everything: " + *status->outage, see_output};
   }
+  if (status->archive_trouble) {
+    return {"daemon", Health::problem, "archiving is in trouble: " + *status->archive_trouble,
+            "Mend that or change [retention] in the settings, then run `tipstaff archive`."};
+  }
   if (status->version != TIPSTAFF_VERSION) {
     return {
         "daemon", Health::warning,

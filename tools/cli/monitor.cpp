@@ -68,7 +68,7 @@ struct ArchiveOptions {
 };
 
 Result<int> archive_log(const ArchiveOptions& options) {
-  const auto age = options.older_than ? text::parse_duration(*options.older_than) : Duration{};
+  const auto age = options.older_than ? text::parse_age(*options.older_than) : Duration{};
   if (!age) return failure("--older-than: " + age.error());
   auto person = as_person();
   if (!person) return failure(person.error());
@@ -103,6 +103,7 @@ void print_status(const os::Home& home, const api::Status& status) {
   if (status.archived > 0) {
     row("archive", fmt::format("the first {} of them, in {}", status.archived, status.archive));
   }
+  if (status.archive_trouble) row("archiving", styled(Style::red, *status.archive_trouble));
   if (status.outage) return row("refusing", styled(Style::red, *status.outage));
 
   row("agents", fmt::format("{}, with {} and {}", status.agents,
@@ -181,7 +182,10 @@ void add_monitor_commands(CLI::App& app) {
   log.add_flag("-f,--follow", options->follow, "Keep printing records as they come");
   log.add_option("-n,--last", options->last, "Start with only the last N records")
       ->type_name("N")
-      ->check(CLI::NonNegativeNumber);
+      ->check([](const std::string& word) {
+        const bool digits = !word.empty() && word.find_first_not_of("0123456789") == word.npos;
+        return digits ? "" : "give a number of records";
+      });
   log.add_flag("--json", options->json, "Print JSON Lines");
   on_run(log, [options] { return print_log(*options); });
 

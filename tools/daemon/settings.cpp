@@ -101,7 +101,7 @@ Result<std::optional<std::uint64_t>> parse_bound(std::string_view written) {
 
 Result<std::optional<Duration>> parse_age(std::string_view written) {
   if (written == "off") return std::nullopt;
-  return text::parse_duration(written).map([](Duration age) { return std::optional{age}; });
+  return text::parse_age(written).map([](Duration age) { return std::optional{age}; });
 }
 
 Result<std::filesystem::path> parse_archive_path(std::string_view written) {
