@@ -101,8 +101,8 @@ std::string conclusion(const Verification& verification) {
                        store::name_records(part->first, part->last), verification.head.size,
                        found.derived);
   }
-  return fmt::format("{} records verified, {} of them derived again", records_in(verification),
-                     found.derived);
+  return fmt::format("{} record{} verified, {} of them derived again", records_in(verification),
+                     records_in(verification) == 1 ? "" : "s", found.derived);
 }
 
 std::string limits_text(const Verification& verification) {

@@ -232,7 +232,8 @@ def test_a_missing_secret_is_one_question_and_setting_it_lets_the_work_go_on(tip
     advice = "tipstaff secret set TOKEN --host api.test"
     command.wait_for_output(advice)
     assert question["summary"] == "secret TOKEN for api.test"
-    assert advice in tipstaff("approvals").stdout
+    listed = tipstaff("approvals").stdout
+    assert advice in listed and "tipstaff approve " not in listed
     assert advice in tipstaff("approve", question["id"], status=1).stderr
     assert tipstaff.approvals() == [question]
     assert origin.connections == 0

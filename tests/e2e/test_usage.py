@@ -1,5 +1,26 @@
 """What a mistyped command line is told."""
 
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("approve", 1),
+        ("status --x", 1),
+        ("log -n x", 1),
+        ("replay verify --x", 1),
+        ("skill list --x", 1),
+        ("screen inbound --x", 1),
+        ("run --timeout", 125),
+        ("browser --x", 125),
+        ("hook claude-code --x", 2),
+    ],
+)
+def test_a_bad_command_line_fails_as_its_command_does(tipstaff, words, status):
+    said = tipstaff(*words.split(), status=status).stderr
+    assert said.startswith("tipstaff: ") and len(said) < 200
+
 
 def test_no_command_prints_the_help(tipstaff):
     bare = tipstaff(status=None)

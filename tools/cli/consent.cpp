@@ -1,6 +1,7 @@
 // approvals, watch, approve, deny, grants and revoke.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "kernel/approval/scope.hpp"
@@ -36,7 +37,10 @@ void print_how_to_answer(const std::vector<api::Pending>& all) {
     row(fmt::format("approve {} --for {}", id, approval::word_for(scope)),
         all.size() == 1 ? reach_text(first.question, scope) : "that host, for this session");
   }
-  row("approve " + id, "just this, once");
+  const auto wants_secret = [](const api::Pending& one) {
+    return std::holds_alternative<SecretUse>(one.question.action);
+  };
+  if (!std::ranges::all_of(all, wants_secret)) row("approve " + id, "just this, once");
   row("deny " + id, "refuse it");
   row("approvals " + id, "see the whole action");
 }

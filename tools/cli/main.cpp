@@ -27,16 +27,10 @@ int main(int argc, char** argv) {
   tipstaff::cli::add_monitor_commands(app);
   tipstaff::cli::add_demo_command(app);
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::RuntimeError& ended) {
-    return ended.get_exit_code();
-  } catch (const CLI::ParseError& error) {
-    const int status = app.exit(error);
-    if (status != 0 && app.got_subcommand("hook")) return tipstaff::cli::hook_blocks;
-    if (status != 0 && (app.got_subcommand("mcp") || app.got_subcommand("exec")))
-      return tipstaff::cli::run_refused;
-    return status != 0 && app.got_subcommand("run") ? tipstaff::cli::run_refused : status;
-  }
-  return 0;
+  return tipstaff::cli::run_command_line(app, argc, argv, [&app] {
+    for (const char* launcher : {"run", "exec", "mcp", "browser"}) {
+      if (app.got_subcommand(launcher)) return tipstaff::cli::run_refused;
+    }
+    return app.got_subcommand("hook") ? tipstaff::cli::hook_blocks : 1;
+  });
 }

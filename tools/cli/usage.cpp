@@ -21,7 +21,7 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
   for (const CLI::App* command : reached->get_subcommands({})) {
     if (!command->get_group().empty()) known.emplace_back(command->get_name());
   }
-  if (known.empty()) return CLI::FailureMessage::simple(app, error);
+  if (known.empty()) return "tipstaff: " + CLI::FailureMessage::simple(app, error);
 
   const std::vector<std::string> typed = reached->remaining();
   if (typed.empty()) return app->help();
@@ -40,6 +40,19 @@ void explain_usage(CLI::App& app) {
     throw CLI::Success{};
   };
   app.add_flag_callback("--describe-commands", describe)->group("");
+}
+
+int run_command_line(CLI::App& app, int argc, char** argv,
+                     const std::function<int()>& usage_status) {
+  try {
+    app.parse(argc, argv);
+    return 0;
+  } catch (const CLI::RuntimeError& ended) {
+    return ended.get_exit_code();
+  } catch (const CLI::ParseError& error) {
+    if (app.exit(error) == 0) return 0;
+    return usage_status ? usage_status() : 1;
+  }
 }
 
 }  // namespace tipstaff::cli

@@ -33,9 +33,11 @@ std::string_view key_of(Scope scope) {
 
 std::string choices_for(const api::Pending& pending) {
   std::string lines;
-  for (const Scope scope : pending.scopes) {
-    lines += fmt::format("  {}  allow {}\n", styled(Style::green, key_of(scope)),
-                         reach_text(pending.question, scope));
+  if (!std::holds_alternative<SecretUse>(pending.question.action)) {
+    for (const Scope scope : pending.scopes) {
+      lines += fmt::format("  {}  allow {}\n", styled(Style::green, key_of(scope)),
+                           reach_text(pending.question, scope));
+    }
   }
   return lines + fmt::format("  {}  deny    {}  view the whole action    {}  skip\n",
                              styled(Style::red, "n"), styled(Style::cyan, "v"),

@@ -46,13 +46,17 @@ int run_program(int argc, char** argv) {
   bool detached = false;
   app.add_option("--home", folder, "The folder for its state, instead of $TIPSTAFF_HOME");
   app.add_flag("--detached", detached, "Let go of the standard error once it is ready");
-  CLI11_PARSE(app, argc, argv);
 
-  const Result<os::Home> home =
-      folder.empty() ? os::find_home() : os::Home{std::filesystem::absolute(folder)};
-  const auto ran = home.and_then([&](const auto& one) { return become_daemon_of(one, detached); });
-  if (!ran) fmt::print(stderr, "tipstaffd: {}\n", ran.error());
-  return ran ? 0 : 1;
+  app.callback([&] {
+    const Result<os::Home> home =
+        folder.empty() ? os::find_home() : os::Home{std::filesystem::absolute(folder)};
+    const auto ran =
+        home.and_then([&](const auto& one) { return become_daemon_of(one, detached); });
+    if (ran) return;
+    fmt::print(stderr, "tipstaffd: {}\n", ran.error());
+    throw CLI::RuntimeError{1};
+  });
+  return cli::run_command_line(app, argc, argv);
 }
 
 }  // namespace

@@ -234,6 +234,5 @@ int main(int argc, char** argv) {
   replay::add_reviews(app, given);
   replay::add_copies(app, given);
 
-  CLI11_PARSE(app, argc, argv);
-  return 0;
+  return tipstaff::cli::run_command_line(app, argc, argv);
 }

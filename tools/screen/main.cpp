@@ -148,6 +148,5 @@ int main(int argc, char** argv) {
 
   tipstaff::screen::Options options;
   tipstaff::screen::add_commands(app, options);
-  CLI11_PARSE(app, argc, argv);
-  return 0;
+  return tipstaff::cli::run_command_line(app, argc, argv);
 }

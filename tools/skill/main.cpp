@@ -45,12 +45,5 @@ int main(int argc, char** argv) {
         ->type_name("NAME");
   }
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::RuntimeError& ended) {
-    return ended.get_exit_code();
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error);
-  }
-  return 0;
+  return tipstaff::cli::run_command_line(app, argc, argv);
 }
