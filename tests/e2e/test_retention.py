@@ -246,7 +246,9 @@ def test_an_unusable_archive_is_reported_before_it_is_needed(tipstaff, path, cau
 def test_a_damaged_bundle_does_not_slow_later_cuts(tipstaff):
     tipstaff("agent", "add", "first")
     tipstaff("archive")
-    bundles(own_archive(tipstaff))[0].write_bytes(b"damaged")
+    [bundle] = bundles(own_archive(tipstaff))
+    whole = bundle.read_bytes()
+    bundle.write_bytes(b"damaged")
     tipstaff.stop_daemon()
     tipstaff.settings('[retention]\nmax_age = "1s"\narchive_max_size = "1MiB"')
 
@@ -255,6 +257,7 @@ def test_a_damaged_bundle_does_not_slow_later_cuts(tipstaff):
         last = tipstaff.log()[-1]["seq"]
         wait_for(lambda last=last: tipstaff.json("status")["archived"] >= last)
     assert "archive_max_size is not kept" in tipstaff("status").stdout
+    bundle.write_bytes(whole)
 
 
 def test_an_agent_cannot_archive(tipstaff):
