@@ -85,7 +85,7 @@ TEST_CASE("A record of several megabytes comes back whole") {
 TEST_CASE("A message past the size that can be read back is not encoded") {
   const auto fill = [](wire::Record::Builder root) { root.initStream().initId(1000); };
   std::string bytes;
-  CHECK_THROWS_WITH(pack<wire::Record>(bytes, fill, 100), contains("too large"));
+  CHECK_THROWS_WITH(pack<wire::Record>(bytes, fill, 100), contains("is over 512 MiB"));
   CHECK_NOTHROW(pack<wire::Record>(bytes, fill, 200));
 }
 
