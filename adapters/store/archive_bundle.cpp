@@ -53,8 +53,8 @@ BundleHead head_from(FrameReader& frames, const std::filesystem::path& file) {
                 file.string() + " has a newer format: use a newer Tipstaff"};
   }
 
-  const auto stated = unpack<wire::snapshot::Bundle>(frames.next(mebibyte).value_or(""),
-                                                     [](auto root) { return wire::read(root); });
+  const auto stated = unpack_value<wire::snapshot::Bundle>(
+      frames.next(mebibyte).value_or(""), [](auto root) { return wire::read(root); });
   if (!stated) throw flaw("its head is malformed");
 
   BundleHead head{.key = must(merkle::parse_public_key(stated->key), Fault::Kind::damaged),

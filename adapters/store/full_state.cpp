@@ -67,13 +67,13 @@ std::string name_state(std::uint64_t seq) {
 }
 
 Result<snapshot::Snapshot> decode_state(std::string_view bytes) {
-  return unpack<wire::snapshot::Snapshot>(bytes, [](auto root) { return wire::read(root); });
+  return unpack_value<wire::snapshot::Snapshot>(bytes, [](auto root) { return wire::read(root); });
 }
 
 Tally tally_after(const registry::Cut& cut, std::string_view state) {
   require_bound(cut, state);
-  const auto tree =
-      unpack<wire::snapshot::Snapshot>(state, [](auto root) { return wire::read(root.getTree()); });
+  const auto tree = unpack_value<wire::snapshot::Snapshot>(
+      state, [](auto root) { return wire::read(root.getTree()); });
   auto position = tree ? position_of({.seq = cut.last, .tree = *tree}) : std::nullopt;
   if (!position) throw undecodable_state(cut);
   return std::move(position->tally);

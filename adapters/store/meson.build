@@ -22,6 +22,7 @@ store_dep = declare_dependency(
     'log.cpp',
     'needed_content.cpp',
     'pack.cpp',
+    'packed.cpp',
     'reader.cpp',
     'recovery.cpp',
     'seal.cpp',

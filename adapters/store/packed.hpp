@@ -1,6 +1,7 @@
 // Plain values to and from packed Cap'n Proto messages.
 #pragma once
 
+#include <capnp/dynamic.h>
 #include <capnp/message.h>
 #include <capnp/serialize-packed.h>
 #include <capnp/serialize.h>
@@ -58,6 +59,32 @@ auto unpack(std::string_view bytes, const Take& take, std::uint64_t word_limit =
   } catch (const kj::Exception& malformed) {
     return failure(malformed.getDescription().cStr());
   }
+}
+
+/// Takes the members of all lists in `value` from `room`, and throws when they do not fit.
+void spend_members(const capnp::DynamicValue::Reader& value, std::uint64_t& room);
+
+/// The same as `unpack`, for a `take` that copies the message's lists. Zeros pack to almost
+/// nothing, so a few bytes can claim millions of blank members. A real member takes two bytes or
+/// more.
+template <class Wire, class Take>
+auto unpack_value(std::string_view bytes, const Take& take)
+    -> Result<std::invoke_result_t<Take, typename Wire::Reader>> {
+  // Counting members is slow, and needless where the words themselves are as few as they usually
+  // are.
+  constexpr std::uint64_t harmless_words = 2048;
+  const std::uint64_t usual_words = std::min(bytes.size() + harmless_words, 2 * most_words);
+  if (auto value = unpack<Wire>(bytes, take, usual_words)) return value;
+
+  const auto check_lists = [&](typename Wire::Reader root) {
+    std::uint64_t room = bytes.size() / 2 + harmless_words;
+    spend_members(capnp::toDynamic(root), room);
+    return room;
+  };
+  if (const auto checked = unpack<Wire>(bytes, check_lists); !checked) {
+    return failure(checked.error());
+  }
+  return unpack<Wire>(bytes, take);
 }
 
 }  // namespace tipstaff::store

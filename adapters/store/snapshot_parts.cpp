@@ -49,7 +49,8 @@ std::optional<snapshot::Snapshot> read_part(const Reader& log, const Digest& hea
     return std::nullopt;
   }
 
-  auto part = unpack<wire::snapshot::Snapshot>(bytes, [](auto root) { return wire::read(root); });
+  auto part =
+      unpack_value<wire::snapshot::Snapshot>(bytes, [](auto root) { return wire::read(root); });
   if (!part) return std::nullopt;
   return std::move(*part);
 }
