@@ -1,4 +1,5 @@
-# Each target, with the product's sources that it reaches. A fuzzer compiles those and no others.
+# Each target, with the product's sources that it reaches. A fuzzer compiles those, and the
+# libraries of `fuzzed_whole` below.
 fuzzed_hosts = ['kernel/net/host', 'kernel/net/address', 'kernel/text/printable', 'kernel/text/utf8']
 fuzzed_urls = fuzzed_hosts + 'kernel/net/request'
 fuzzed_bytes = ['kernel/base/base64', 'kernel/base/sha256']
@@ -6,6 +7,7 @@ fuzz_targets = {
   'checkpoint': fuzzed_bytes + ['kernel/merkle/checkpoint', 'kernel/crypto/ed25519'],
   'dns': fuzzed_hosts + ['adapters/http/dns', 'kernel/base/sha256'],
   'docker_stream': ['adapters/docker/streams'],
+  'frames': [],
   'front_matter': fuzzed_urls + [
     'kernel/base/sha256',
     'kernel/secret/binding',
@@ -13,9 +15,11 @@ fuzz_targets = {
     'kernel/skill/front_matter',
     'kernel/skill/manifest',
   ],
+  'full_state': [],
   'http_message': ['adapters/http/body_decoder', 'adapters/http/head_parser', 'adapters/http/message'],
   'json': ['kernel/action/canonical_json', 'kernel/text/printable', 'kernel/text/utf8'],
-  'record': ['adapters/store/encoding'],
+  'pack': ['adapters/store/disk', 'adapters/store/pack'],
+  'record': ['adapters/store/encoding', 'adapters/store/packed'],
   'scrubber': fuzzed_bytes + [
     'kernel/content/compression',
     'kernel/content/escapes',
@@ -41,7 +45,7 @@ test(
     'fuzz-corpus-tests',
     'corpus_test.cpp',
     fuzz_sources,
-    dependencies: [test_dep, docker_dep, http_dep, resolver_dep, skill_dep, store_dep],
+    dependencies: [test_dep, docker_dep, http_dep, resolver_dep, skill_dep, store_dep, zstd_dep],
     override_options: test_options + ['unity=on', 'unity_size=32'],
   ),
   workdir: test_root,
@@ -66,8 +70,15 @@ fuzz_libraries = [
   dependency('zlib'),
 ]
 
-# The schemas' code is left unoptimised, which takes far less time to build.
-fuzzed_schemas = {'front_matter': [values_dep], 'record': [schemas_dep], 'url': [values_dep]}
+# These are left unoptimised, which takes far less time to build.
+fuzzed_whole = {
+  'frames': [store_dep, zstd_dep],
+  'front_matter': [values_dep],
+  'full_state': [store_dep],
+  'pack': [os_dep],
+  'record': [schemas_dep],
+  'url': [values_dep],
+}
 fuzz_options = ['optimization=1']
 
 fuzzed_parts = {}
@@ -94,7 +105,7 @@ foreach name, parts : fuzz_targets
     cpp_args: '-DFUZZ_TARGET=' + name,
     link_args: '-fsanitize=fuzzer',
     link_with: linked,
-    dependencies: fuzz_libraries + fuzzed_schemas.get(name, []),
+    dependencies: fuzz_libraries + fuzzed_whole.get(name, []),
     override_options: fuzz_options,
   )
 endforeach

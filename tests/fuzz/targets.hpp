@@ -55,9 +55,12 @@ inline std::vector<std::string_view> cut(std::string_view bytes, std::uint8_t wa
 void checkpoint(std::string_view input);
 void dns(std::string_view input);
 void docker_stream(std::string_view input);
+void frames(std::string_view input);
 void front_matter(std::string_view input);
+void full_state(std::string_view input);
 void http_message(std::string_view input);
 void json(std::string_view input);
+void pack(std::string_view input);
 void record(std::string_view input);
 void scrubber(std::string_view input);
 void sni(std::string_view input);
