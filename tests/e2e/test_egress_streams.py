@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from harness import PATIENCE, Response, rule
 from harness.traffic import curl, gate_inputs, needs, python
+from harness.user import SANITIZED
 
 MEBIBYTE = 1 << 20
 
@@ -137,7 +138,8 @@ def test_large_bodies_arrive_whole_in_bounded_memory(tipstaff, origin, chunked):
     path.unlink()
 
     assert ("Transfer-Encoding" in origin.requests[-1].headers) == chunked
-    assert peak_memory(tipstaff) - before < 30 * MEBIBYTE
+    if not SANITIZED:
+        assert peak_memory(tipstaff) - before < 30 * MEBIBYTE
 
 
 def test_a_compressed_request_body_is_not_touched(tipstaff, origin):

@@ -198,6 +198,8 @@ def test_a_plugin_cannot_make_a_clean_copy_of_a_private_file(tipstaff):
 
 
 def test_a_worker_holds_no_session(tipstaff):
+    # The sanitized program is over the default.
+    tipstaff.settings(f"[limits]\npackage_size = {1 << 30}")
     folder = write_plugin(tipstaff)
     tipstaff.own(shutil.copy(tipstaff.programs / "tipstaff", folder / "tipstaff"))
     tipstaff("plugin", "add", folder)

@@ -18,6 +18,7 @@ from harness import REPOSITORY
 from harness.execs import mount
 from harness.policy import rule
 from harness.process import Process
+from harness.user import SANITIZED
 from harness.waiting import PATIENCE
 
 MIB = 1 << 20
@@ -87,7 +88,7 @@ class LoadedDaemon:
     def assert_grew_under(self, mebibytes):
         """The same process still serves, and its memory never rose by more."""
         assert self.tipstaff.json("status")["pid"] == self.pid
-        if not os.environ.get("TIPSTAFF_SANITIZED"):
+        if not SANITIZED:
             assert (self._memory("VmHWM") - self._at_rest) / MIB < mebibytes
 
     def later(self, function):

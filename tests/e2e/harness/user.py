@@ -10,6 +10,8 @@ from harness.process import Process
 from harness.waiting import PATIENCE, wait_for
 
 NOBODY = 65534
+# AddressSanitizer keeps freed memory, so a sanitized daemon's size says nothing.
+SANITIZED = bool(os.environ.get("TIPSTAFF_SANITIZED"))
 FLOCK = struct.Struct("hhqqi4x")
 
 
@@ -36,7 +38,7 @@ class Tipstaff:
             # No test may reach an engine that it did not start.
             "DOCKER_HOST": f"unix://{root}/no-engine.sock",
         }
-        if os.environ.get("TIPSTAFF_SANITIZED"):
+        if SANITIZED:
             # The daemon has no terminal to report to, and a test may expect a command to fail.
             self.env["ASAN_OPTIONS"] = f"log_path={root}/sanitizer"
             self.env["UBSAN_OPTIONS"] = f"log_path={root}/sanitizer:print_stacktrace=1"
