@@ -174,6 +174,7 @@ def test_a_bad_token_never_falls_back_to_the_person_key(tipstaff, token, complai
         ('durability = "lax"', ["settings.toml:1:", "strict"]),
         ("[limits]\nconnections = 0", ["settings.toml:2:", "connections"]),
         ("[ports]\napi = 70000", ["settings.toml:2:", "65535"]),
+        ("[ports]\napi = 7450\nproxy = 7450", ["settings.toml:3:", "api and proxy cannot share"]),
         ("[ports", ["settings.toml:1:"]),
     ],
 )

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <limits>
+#include <map>
 
 #include "adapters/os/files.hpp"
 #include "kernel/text/printable.hpp"
@@ -30,13 +31,21 @@ void read_number(text::Table& table, std::string_view key, Number& setting, std:
 }
 
 void read_ports(text::Table& table, Settings& settings) {
-  constexpr std::int64_t highest = std::numeric_limits<std::uint16_t>::max();
-  read_number(table, "api", settings.ports.api, 0, highest);
-  read_number(table, "proxy", settings.ports.proxy, 0, highest);
-  read_number(table, "console", settings.console.port, 0, highest);
-  if (const auto port = table.number("metrics", 1, highest)) {
-    settings.ports.metrics = static_cast<std::uint16_t>(*port);
-  }
+  std::map<std::int64_t, std::string_view> owners;
+  const auto read = [&](std::string_view key, auto& setting, std::int64_t least) {
+    const auto port = table.number(key, least, std::numeric_limits<std::uint16_t>::max());
+    if (!port) return;
+
+    setting = static_cast<std::uint16_t>(*port);
+    const auto [owner, first] = owners.try_emplace(*port, key);
+    if (!first && *port != 0) {
+      table.refuse(key, fmt::format("{} and {} cannot share port {}", owner->second, key, *port));
+    }
+  };
+  read("api", settings.ports.api, 0);
+  read("proxy", settings.ports.proxy, 0);
+  read("console", settings.console.port, 0);
+  read("metrics", settings.ports.metrics, 1);
 }
 
 void read_voucher(text::Table& table, console::Voucher& voucher) {
