@@ -5,7 +5,6 @@ import itertools
 import json
 import subprocess
 import threading
-import time
 
 import pytest
 from harness import PATIENCE, Response, wait_for
@@ -116,18 +115,6 @@ def test_silent_connections_without_one(daemon):
     daemon.assert_grew_under(150)
 
 
-def wait_until_reads_stop(tipstaff):
-    """That can be before the last: the daemon takes no call from a client that is far behind."""
-    counts = [0]
-
-    def stopped():
-        time.sleep(1)
-        counts.append(tipstaff("log", "--json").stdout.count("read_file"))
-        return counts[-1] == counts[-2] > 0
-
-    wait_for(stopped)
-
-
 def test_output_that_nobody_reads(daemon, loud):
     tipstaff = daemon.tipstaff
     daemon.origin.route("/open/endless", lambda _: Response(itertools.repeat(b"x" * 65536)))
@@ -140,7 +127,7 @@ def test_output_that_nobody_reads(daemon, loud):
     follower = tipstaff.spawn("log", "--follow", "--json", **unread)
     assert writer.popen.stdout.read(2) == b"y\n"
     wait_for(lambda: len(answered(downloads)) == 20)
-    wait_until_reads_stop(tipstaff)
+    daemon.wait_until_reads_stop()
 
     assert_the_others_are_served(daemon)
     assert writer.returncode is None and follower.returncode is None

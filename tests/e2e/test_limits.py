@@ -215,7 +215,7 @@ def test_replies_that_nobody_reads_do_not_pile_up(make_daemon):
     agent = daemon.agent("a")
 
     agent.begin_flood("read", 150, port=daemon.deaf_port())
-    wait_for(lambda: daemon.tipstaff("log", "--json").stdout.count("read_file") >= 150)
+    daemon.wait_until_reads_stop()
     daemon.assert_grew_under(100)
 
 

@@ -10,6 +10,7 @@ import select
 import shutil
 import socket
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,7 @@ from harness.execs import mount
 from harness.policy import rule
 from harness.process import Process
 from harness.user import SANITIZED
-from harness.waiting import PATIENCE
+from harness.waiting import PATIENCE, wait_for
 
 MIB = 1 << 20
 PYCAPNP = (
@@ -84,6 +85,17 @@ class LoadedDaemon:
 
         threading.Thread(target=serve, daemon=True).start()
         return server.getsockname()[1]
+
+    def wait_until_reads_stop(self):
+        """That can be before the last: no call is taken from a client that is far behind."""
+        counts = [0]
+
+        def stopped():
+            time.sleep(1)
+            counts.append(self.tipstaff("log", "--json").stdout.count("read_file"))
+            return counts[-1] == counts[-2] > 0
+
+        wait_for(stopped)
 
     def assert_grew_under(self, mebibytes):
         """The same process still serves, and its memory never rose by more."""
