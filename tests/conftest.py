@@ -13,6 +13,7 @@ pytest.register_assert_rewrite("harness")
 from harness import REPOSITORY, Authority, Origin, Tipstaff  # noqa: E402
 from harness.engine import Engine, Unavailable  # noqa: E402
 from harness.load import LoadedDaemon  # noqa: E402
+from harness.process import end_programs_in  # noqa: E402
 from harness.tcp import TcpServer  # noqa: E402
 from harness.user import NOBODY  # noqa: E402
 
@@ -44,7 +45,9 @@ def programs(scratch):
         if program.is_file() and os.access(program, os.X_OK):
             shutil.copyfile(program, copy / program.name)
             (copy / program.name).chmod(0o755)
-    return copy
+    yield copy
+    # A sandbox that outlives its killed gateway starts the daemon again, to record its end.
+    end_programs_in(copy)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import tempfile
+from pathlib import Path
 
 from harness.waiting import PATIENCE, wait_for
 
@@ -68,3 +69,11 @@ class Process:
     def _output(self, name):
         descriptor = self._files[name].fileno()
         return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
+
+
+def end_programs_in(folder):
+    """Kills each process that runs a program from a folder of the tests' own."""
+    for program in Path("/proc").glob("[0-9]*/exe"):
+        with contextlib.suppress(OSError):
+            if program.readlink().parent == folder:
+                os.kill(int(program.parent.name), signal.SIGKILL)
