@@ -5,12 +5,12 @@ literals. The mount "sandbox" stands for the scratch folder of a new sandbox.
 """
 
 import ast
-import asyncio
 import os
 import sys
 from pathlib import Path
 
 import capnp
+import large_calls
 
 
 def refusal_in(results):
@@ -43,4 +43,4 @@ async def main(schema, port, mount):
         print(repr(reply), flush=True)
 
 
-asyncio.run(capnp.run(main(*sys.argv[1:])))
+large_calls.run(main(*sys.argv[1:]))

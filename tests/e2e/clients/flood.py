@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import capnp
+import large_calls
 
 
 async def log_in(api, port):
@@ -63,4 +64,4 @@ async def main(schema, port, kind, count, size):
     return await asyncio.gather(*[outcome(make(number)) for number in range(count)])
 
 
-print(json.dumps(collections.Counter(asyncio.run(capnp.run(main(*sys.argv[1:]))))))
+print(json.dumps(collections.Counter(large_calls.run(main(*sys.argv[1:])))))
